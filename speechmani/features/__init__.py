@@ -1,7 +1,4 @@
-"""Audio to frames and tokens, normalised per speaker and cached on disk.
-
-The names load on first use, so that looking at the cache needs no numerical library.
-"""
+"""Audio to frames and tokens, normalised per speaker and cached on disk."""
 
 import lazy_loader
 

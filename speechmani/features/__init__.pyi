@@ -1,15 +1,12 @@
-from ._cache import CacheUsage, cache_usage, clear_cache
-from ._extracting import extract_frames
-from ._frames import Frames
-from ._front_end import FrontEnd
-from ._tokens import token_vectors
-
-__all__ = [
-    "CacheUsage",
-    "Frames",
-    "FrontEnd",
-    "cache_usage",
-    "clear_cache",
-    "extract_frames",
-    "token_vectors",
-]
+from ._cache import CacheUsage as CacheUsage
+from ._cache import cache_folder as cache_folder
+from ._cache import cache_usage as cache_usage
+from ._cache import clear_cache as clear_cache
+from ._extracting import extract_frames as extract_frames
+from ._frames import Frames as Frames
+from ._front_end import FrontEnd as FrontEnd
+from ._matrix import FrameMatrix as FrameMatrix
+from ._pooling import part_means as part_means
+from ._stretches import steady_stretches as steady_stretches
+from ._tokens import scaled_token_vectors as scaled_token_vectors
+from ._tokens import token_vectors as token_vectors

@@ -1,19 +1,11 @@
-"""The shape of a cloud of points: neighbours, graphs, spectra, dimension and homology."""
+"""The shape of a cloud of points: neighbours, graphs, spectra, dimension and homology.
 
-from speechmani.geometry._beltrami import laplace_beltrami_spectrum, similarity_graph
-from speechmani.geometry._curvature import Curvature, curvature, reach, tangent_spaces
-from speechmani.geometry._cuts import CheegerCut, cheeger_cut, connected_components
-from speechmani.geometry._dimension import (
-    DimensionProfile,
-    dimension_profile,
-    intrinsic_dimension,
-    local_dimension,
-)
-from speechmani.geometry._geodesics import chord_bound, geodesic_distances
-from speechmani.geometry._homology import Persistence, betti_numbers, persistence
-from speechmani.geometry._laplacian import graph_laplacian
-from speechmani.geometry._nerve import nerve_betti_numbers, sample_bound
-from speechmani.geometry._spectrum import Spectrum
+`__all__` is the public interface. The other names in ``__init__.pyi`` are for speechmani itself.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, _ = lazy_loader.attach_stub(__name__, __file__)
 
 __all__ = [
     "CheegerCut",

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Unpack
 
 from speechmani.base import PAUSE, UNKNOWN, Segment, map_workers
-from speechmani.corpus import Problem, Recording, read_blocks
-from speechmani.corpus._problems import FileError
+from speechmani.corpus import FileError, Problem, Recording, read_blocks
 from speechmani.jobs._opening import CorpusOptions, StrPath, open_corpus
 
 

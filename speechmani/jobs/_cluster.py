@@ -9,10 +9,15 @@ from speechmani.base import UNKNOWN, Segment, SpeechmaniError, staged_folder, st
 from speechmani.corpus import Token as Token
 from speechmani.corpus import read_table, refuse_overwrite, write_results, write_table
 from speechmani.jobs._opening import CorpusOptions, StrPath, open_corpus
-from speechmani.learn._clustering import MAX_CLUSTERS
-from speechmani.phones._clusters import Cluster, Discovery, discover
-from speechmani.report._cluster import NAMES_TABLE, commonest, write_cluster_report
-from speechmani.report._page import REPORT_NAME, refuse_foreign_report
+from speechmani.learn import MAX_CLUSTERS
+from speechmani.phones import Cluster, Discovery, discover
+from speechmani.report import (
+    NAMES_TABLE,
+    REPORT_NAME,
+    commonest,
+    refuse_foreign_report,
+    write_cluster_report,
+)
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from speechmani.base import SpeechmaniError, warn
-from speechmani.corpus import Tier, read_annotation, write_annotation
-from speechmani.corpus._annotation import ONE_TIER_SUFFIXES
-from speechmani.corpus._choosing import Chooser, matching_tiers, no_such_tier
-from speechmani.corpus._probing import recording_beside
-from speechmani.corpus._problems import FileError, Problems, quoted
+from speechmani.corpus import (
+    ONE_TIER_SUFFIXES,
+    Chooser,
+    FileError,
+    Problems,
+    Tier,
+    matching_tiers,
+    no_such_tier,
+    quoted,
+    read_annotation,
+    recording_beside,
+    write_annotation,
+)
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,8 @@ from speechmani.jobs._evaluate import evaluate
 from speechmani.jobs._label import label
 from speechmani.jobs._opening import StrPath
 from speechmani.jobs._synth import synth
-from speechmani.phones._evaluation import Evaluation
-from speechmani.phones._scoring import Scores, score_segments
-from speechmani.report._demo import write_demo_report
-from speechmani.report._page import REPORT_NAME
+from speechmani.phones import Evaluation, Scores, score_segments
+from speechmani.report import REPORT_NAME, write_demo_report
 
 PHONES = "i ɛ a o u m n s ʃ"
 SPEAKERS = 6

@@ -8,10 +8,9 @@ from speechmani.base import SpeechmaniError, staged_folder, warn
 from speechmani.corpus import read_table, write_table
 from speechmani.jobs._learning import LearningOptions, frames_to_learn_from, separate
 from speechmani.jobs._opening import StrPath, open_corpus
-from speechmani.phones._evaluation import Evaluation, cross_validate
-from speechmani.phones._evaluation import Trial as Trial
-from speechmani.report._evaluate import write_evaluation_report
-from speechmani.report._page import REPORT_NAME, refuse_foreign_report
+from speechmani.phones import Evaluation, cross_validate
+from speechmani.phones import Trial as Trial
+from speechmani.report import REPORT_NAME, refuse_foreign_report, write_evaluation_report
 
 TRIALS_NAME = "trials.csv"
 

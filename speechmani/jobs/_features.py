@@ -9,7 +9,7 @@ import numpy as np
 
 from speechmani.base import SpeechmaniError, blocks, map_workers, staged_folder
 from speechmani.corpus import write_table
-from speechmani.features._matrix import FrameMatrix
+from speechmani.features import FrameMatrix
 from speechmani.jobs._opening import CorpusOptions, StrPath, open_corpus
 
 INDEX_NAME = "features.csv"

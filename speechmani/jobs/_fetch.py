@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from speechmani.base import SpeechmaniError
-from speechmani.corpus._catalogue import data_folder, read_description
-from speechmani.corpus._fetching import download
+from speechmani.corpus import data_folder, download, read_description
 
 
 @dataclass(frozen=True)

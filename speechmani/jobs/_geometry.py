@@ -11,12 +11,24 @@ import numpy as np
 from speechmani.base import PAUSE, UNKNOWN, SpeechmaniError, staged_folder, step, use_workers
 from speechmani.corpus import Recording, is_silence
 from speechmani.features import Frames
-from speechmani.geometry import CheegerCut, DimensionProfile, Persistence, dimension_profile
-from speechmani.geometry._cloud import as_points, sample_rows
-from speechmani.geometry._survey import Survey, survey
+from speechmani.geometry import (
+    CheegerCut,
+    DimensionProfile,
+    Persistence,
+    Survey,
+    as_points,
+    dimension_profile,
+    sample_rows,
+    survey,
+)
 from speechmani.jobs._opening import CorpusOptions, StrPath, open_corpus
-from speechmani.report._geometry import Moment, PhoneShape, write_geometry_report
-from speechmani.report._page import REPORT_NAME, refuse_foreign_report
+from speechmani.report import (
+    REPORT_NAME,
+    Moment,
+    PhoneShape,
+    refuse_foreign_report,
+    write_geometry_report,
+)
 
 MOST_POINTS = 10_000
 MOST_COLUMNS = 5_000

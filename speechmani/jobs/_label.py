@@ -10,8 +10,7 @@ from speechmani.corpus import refuse_overwrite, write_results
 from speechmani.jobs._learning import LearningOptions, frames_to_learn_from, learn, separate
 from speechmani.jobs._opening import StrPath, open_corpus
 from speechmani.phones import Learning, load_model
-from speechmani.report._label import write_label_report
-from speechmani.report._page import REPORT_NAME, refuse_foreign_report
+from speechmani.report import REPORT_NAME, refuse_foreign_report, write_label_report
 
 
 @dataclass(frozen=True)

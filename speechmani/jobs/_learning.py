@@ -6,8 +6,7 @@ from speechmani.base import SpeechmaniError, step
 from speechmani.corpus import Corpus
 from speechmani.features import Frames
 from speechmani.jobs._opening import CorpusOptions, OpenCorpus
-from speechmani.phones import Learning, PhoneModel, Trainer
-from speechmani.phones._folds import labelled_tokens
+from speechmani.phones import Learning, PhoneModel, Trainer, labelled_tokens
 
 
 class LearningOptions(CorpusOptions, total=False):

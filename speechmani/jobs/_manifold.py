@@ -9,14 +9,26 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from speechmani.base import SpeechmaniError, staged_folder, track
-from speechmani.corpus import write_audio, write_table
-from speechmani.corpus._area_function import MeasuredVowel, read_vowel_formants
+from speechmani.corpus import MeasuredVowel, read_vowel_formants, write_audio, write_table
 from speechmani.geometry import intrinsic_dimension
-from speechmani.report._manifold import NEAR, write_manifold_report
-from speechmani.report._page import REPORT_NAME, refuse_foreign_report, spread
-from speechmani.tract import Formants, Physics, VowelManifold, formants, synthesize, vowel_manifold
-from speechmani.tract._checks import whole, within
-from speechmani.tract._manifold import MOST_POINTS
+from speechmani.report import (
+    NEAR,
+    REPORT_NAME,
+    refuse_foreign_report,
+    spread,
+    write_manifold_report,
+)
+from speechmani.tract import (
+    MOST_POINTS,
+    Formants,
+    Physics,
+    VowelManifold,
+    formants,
+    synthesize,
+    vowel_manifold,
+    whole,
+    within,
+)
 
 _FEWEST_POINTS = 50
 _MOST_SOUNDS = 1000

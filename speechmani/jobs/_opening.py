@@ -9,8 +9,7 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from speechmani.base import SpeechmaniError, blind_workers, replacing, step, use_workers, warn
 from speechmani.corpus import Corpus, Problem, read_corpus
-from speechmani.features import Frames, FrontEnd, extract_frames
-from speechmani.features._cache import cache_folder
+from speechmani.features import Frames, FrontEnd, cache_folder, extract_frames
 
 StrPath = str | os.PathLike[str]
 

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 from speechmani.base import PAUSE, Segment, SpeechmaniError, counted, warn
-from speechmani.corpus import Names, read_phone_tiers
-from speechmani.corpus._problems import some
+from speechmani.corpus import Names, read_phone_tiers, some
 from speechmani.jobs._opening import StrPath
-from speechmani.phones._scoring import TOLERANCE_S, Scores, score_segments
-from speechmani.phones._scoring import PhoneScore as PhoneScore
-from speechmani.phones._scoring import Reliability as Reliability
+from speechmani.phones import TOLERANCE_S, Scores, score_segments
+from speechmani.phones import PhoneScore as PhoneScore
+from speechmani.phones import Reliability as Reliability
 
 Tiers = Mapping[str, Sequence[Segment]]
 

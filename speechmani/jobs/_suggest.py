@@ -7,7 +7,7 @@ from typing import Unpack
 from speechmani.base import SpeechmaniError, counted, staged_folder, step, warn
 from speechmani.corpus import Token, refuse_existing_worksheet, write_worksheet
 from speechmani.jobs._opening import CorpusOptions, StrPath, open_corpus
-from speechmani.phones._choice import choose_tokens
+from speechmani.phones import choose_tokens
 
 MAX_BUDGET = 2000
 

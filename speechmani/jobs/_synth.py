@@ -9,13 +9,25 @@ from pathlib import Path
 import numpy as np
 
 from speechmani.base import Segment, SpeechmaniError, map_workers, staged_folder, use_workers, warn
-from speechmani.corpus import Tier, write_annotation, write_audio, write_table
-from speechmani.corpus._area_function import read_area_functions
-from speechmani.tract import Source, Tract, Utterance, formants, invert_formants, speak
-from speechmani.tract._checks import whole
-from speechmani.tract._phones import CONSONANTS, VOICES, VOWELS, checked_voice
-from speechmani.tract._population import Speaker, babble, draw_speaker, split_inventory
-from speechmani.tract._speech import parse_phones
+from speechmani.corpus import Tier, read_area_functions, write_annotation, write_audio, write_table
+from speechmani.tract import (
+    CONSONANTS,
+    VOICES,
+    VOWELS,
+    Source,
+    Speaker,
+    Tract,
+    Utterance,
+    babble,
+    checked_voice,
+    draw_speaker,
+    formants,
+    invert_formants,
+    parse_phones,
+    speak,
+    split_inventory,
+    whole,
+)
 
 _FITTED_NAME = "vowel"
 _SPEAKER_COLUMNS = (

@@ -7,8 +7,7 @@ from typing import Unpack
 from speechmani.base import PAUSE, SpeechmaniError, replacing
 from speechmani.jobs._learning import LearningOptions, frames_to_learn_from, learn, separate
 from speechmani.jobs._opening import StrPath, open_corpus
-from speechmani.phones import load_model, save_model
-from speechmani.phones._folds import labelled_tokens
+from speechmani.phones import labelled_tokens, load_model, save_model
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
-"""Manifold regularization as scikit-learn estimators on plain arrays."""
+"""Manifold regularization as scikit-learn estimators on plain arrays.
 
-from speechmani.learn._classifiers import LapRLSClassifier, LapSVMClassifier
-from speechmani.learn._clustering import SpectralClusterer
-from speechmani.learn._embeddings import IntrinsicSpectralAnalysis, LaplacianEigenmaps
-from speechmani.learn._labels import SemiSupervisedKFold
-from speechmani.learn._regressor import LapRLSRegressor
-from speechmani.learn._selection import Selection
+`__all__` is the public interface. The other names in ``__init__.pyi`` are for speechmani itself.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, _ = lazy_loader.attach_stub(__name__, __file__)
 
 __all__ = [
     "IntrinsicSpectralAnalysis",

@@ -12,7 +12,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 
 from speechmani.base import SpeechmaniError
-from speechmani.geometry._cloud import sample_rows
+from speechmani.geometry import sample_rows
 from speechmani.learn._basis import Expansion
 from speechmani.learn._evidence import fit_sharpness, usual_lead
 from speechmani.learn._hinge import solve_margins

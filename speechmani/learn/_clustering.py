@@ -19,11 +19,17 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from speechmani.base import SpeechmaniError, blocks, map_workers, warn
-from speechmani.geometry._cloud import require_count, sample_rows
-from speechmani.geometry._cuts import connected_components, numbered_by_size
-from speechmani.geometry._graph import neighbor_graph
-from speechmani.geometry._neighbors import nearest_neighbors, query_neighbors
-from speechmani.geometry._spectrum import Spectrum, low_spectrum
+from speechmani.geometry import (
+    Spectrum,
+    connected_components,
+    low_spectrum,
+    nearest_neighbors,
+    neighbor_graph,
+    numbered_by_size,
+    query_neighbors,
+    require_count,
+    sample_rows,
+)
 
 MAX_CLUSTERS = 500
 _SPARE_EIGENVECTORS = 12

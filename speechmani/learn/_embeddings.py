@@ -11,10 +11,13 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from speechmani.base import SpeechmaniError, blocks, map_workers, warn
-from speechmani.geometry._cloud import sample_rows
-from speechmani.geometry._graph import neighbor_graph
-from speechmani.geometry._neighbors import nearest_neighbors, query_neighbors
-from speechmani.geometry._spectrum import low_spectrum
+from speechmani.geometry import (
+    low_spectrum,
+    nearest_neighbors,
+    neighbor_graph,
+    query_neighbors,
+    sample_rows,
+)
 from speechmani.learn._basis import Expansion
 from speechmani.learn._manifold import Manifold
 from speechmani.learn._parameters import (

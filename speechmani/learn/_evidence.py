@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 
-from speechmani.geometry._cloud import sample_rows
+from speechmani.geometry import sample_rows
 
 _SHARPNESSES = np.array([1, 2, 4, 8, 16], np.float32)
 

@@ -9,10 +9,17 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator
 
 from speechmani.base import SpeechmaniError, warn
-from speechmani.geometry._cloud import sample_rows
-from speechmani.geometry._graph import neighbor_graph, radius_graph
-from speechmani.geometry._laplacian import degrees, graph_laplacian
-from speechmani.geometry._neighbors import Neighbors, centroids, nearest_neighbors, query_neighbors
+from speechmani.geometry import (
+    Neighbors,
+    centroids,
+    degrees,
+    graph_laplacian,
+    nearest_neighbors,
+    neighbor_graph,
+    query_neighbors,
+    radius_graph,
+    sample_rows,
+)
 from speechmani.learn._basis import Expansion, kernel_basis
 from speechmani.learn._kernels import Kernel, spread
 from speechmani.learn._parameters import ManifoldEstimator, given

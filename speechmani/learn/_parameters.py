@@ -14,10 +14,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from speechmani.base import SpeechmaniError, use_workers
-from speechmani.base._threads import MOST_THREADS_UNASKED
-from speechmani.geometry._cloud import as_points
-from speechmani.geometry._graph import Weights
+from speechmani.base import MOST_THREADS_UNASKED, SpeechmaniError, use_workers
+from speechmani.geometry import Weights, as_points
 from speechmani.learn._kernels import KERNELS, MATERN_POLYNOMIALS
 from speechmani.learn._penalties import Laplacian
 

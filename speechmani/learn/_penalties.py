@@ -12,7 +12,7 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import expm_multiply
 
 from speechmani.base import Rows, blocks, map_workers
-from speechmani.geometry._laplacian import degrees, graph_laplacian, inverse_root
+from speechmani.geometry import degrees, graph_laplacian, inverse_root
 from speechmani.learn._basis import BLOCK_BYTES, Expansion, require_no_overflow, summed
 
 Laplacian = Literal["random_walk", "normalized", "plain"]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from speechmani.geometry._laplacian import degrees
+from speechmani.geometry import degrees
 
 
 def poisson_scores(

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import linalg
 
 from speechmani.base import map_workers
-from speechmani.geometry._cloud import sample_rows
+from speechmani.geometry import sample_rows
 from speechmani.learn._basis import Expansion
 from speechmani.learn._evidence import Edges, RidgePath, brier_score
 from speechmani.learn._manifold import Manifold, Shape

@@ -1,7 +1,4 @@
-"""The phone model: training, decoding, calibration and scoring.
-
-The names load on first use, so that scoring labels does not wait for the learners.
-"""
+"""The phone model: training, decoding, calibration and scoring."""
 
 import lazy_loader
 

@@ -1,6 +1,21 @@
-from ._learning import Ingredient, Learning
-from ._model import PhoneModel
-from ._model_file import load_model, save_model
-from ._training import Trainer
-
-__all__ = ["Ingredient", "Learning", "PhoneModel", "Trainer", "load_model", "save_model"]
+from ._choice import choose_tokens as choose_tokens
+from ._clusters import Cluster as Cluster
+from ._clusters import Discovery as Discovery
+from ._clusters import discover as discover
+from ._evaluation import Evaluation as Evaluation
+from ._evaluation import Example as Example
+from ._evaluation import Trial as Trial
+from ._evaluation import cross_validate as cross_validate
+from ._folds import Fold as Fold
+from ._folds import labelled_tokens as labelled_tokens
+from ._learning import Ingredient as Ingredient
+from ._learning import Learning as Learning
+from ._model import PhoneModel as PhoneModel
+from ._model_file import load_model as load_model
+from ._model_file import save_model as save_model
+from ._scoring import TOLERANCE_S as TOLERANCE_S
+from ._scoring import PhoneScore as PhoneScore
+from ._scoring import Reliability as Reliability
+from ._scoring import Scores as Scores
+from ._scoring import score_segments as score_segments
+from ._training import Trainer as Trainer

@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 
 from speechmani.base import Rows
-from speechmani.features import Frames
-from speechmani.features._pooling import part_means
+from speechmani.features import Frames, part_means
 from speechmani.phones._passages import Passages
 
 BESIDE = 3

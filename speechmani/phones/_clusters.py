@@ -11,8 +11,8 @@ from sklearn.metrics import normalized_mutual_info_score
 from speechmani.base import PAUSE, UNKNOWN, Segment, SpeechmaniError, blocks, counted, step
 from speechmani.corpus import Recording, Token
 from speechmani.features import Frames, token_vectors
-from speechmani.geometry._cloud import sample_rows
-from speechmani.learn._clustering import SpectralClusterer
+from speechmani.geometry import sample_rows
+from speechmani.learn import SpectralClusterer
 from speechmani.phones._intervals import SLACK_S, Intervals
 from speechmani.phones._proposals import pieces, proposed_tokens
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from speechmani.base import map_workers
-from speechmani.geometry._neighbors import query_neighbors
+from speechmani.geometry import query_neighbors
 
 _TRIALS = 8
 _STEPS = 15

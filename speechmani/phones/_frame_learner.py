@@ -10,19 +10,23 @@ from scipy import sparse
 
 from speechmani.base import Rows
 from speechmani.features import Frames
-from speechmani.geometry._graph import neighbor_graph
-from speechmani.geometry._neighbors import nearest_neighbors
-from speechmani.learn._basis import Expansion, choose_landmarks, kernel_basis
-from speechmani.learn._hinge import fit_hinge
-from speechmani.learn._kernels import Kernel, spread
-from speechmani.learn._penalties import (
+from speechmani.geometry import nearest_neighbors, neighbor_graph
+from speechmani.learn import (
+    Examples,
+    Expansion,
     IntrinsicSpace,
+    Kernel,
     Penalty,
+    choose_landmarks,
+    fit_hinge,
+    fit_squared,
     graph_penalty,
     intrinsic_space,
+    kernel_basis,
+    moments,
+    spread,
     squares_penalty,
 )
-from speechmani.learn._squared import Examples, fit_squared, moments
 from speechmani.phones._examples import Labels
 from speechmani.phones._learning import Ingredient, Learning
 from speechmani.phones._passages import enumerate_frames

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from speechmani.base import SpeechmaniError
-from speechmani.learn._penalties import Penalty
+from speechmani.learn import Penalty
 
 LEARNERS = ("laprls", "lapsvm")
 PENALTIES = {

@@ -10,8 +10,7 @@ import numpy as np
 
 from speechmani.base import SpeechmaniError, replacing
 from speechmani.features import FrontEnd
-from speechmani.learn._basis import Expansion
-from speechmani.learn._kernels import Kernel
+from speechmani.learn import Expansion, Kernel
 from speechmani.phones._confidence import Calibration
 from speechmani.phones._model import PhoneModel
 from speechmani.phones._speech import SpeechModel

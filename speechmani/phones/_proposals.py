@@ -8,8 +8,7 @@ from scipy.ndimage import binary_opening
 
 from speechmani.base import UNKNOWN, Segment
 from speechmani.corpus import Recording
-from speechmani.features import Frames
-from speechmani.features._stretches import steady_stretches
+from speechmani.features import Frames, steady_stretches
 
 PAUSE_S = 0.15
 """Quiet that lasts this long is a pause. Briefer quiet may be a closure or a weak fricative."""

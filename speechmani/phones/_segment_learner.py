@@ -9,12 +9,18 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg, sparse
 
-from speechmani.geometry._graph import neighbor_graph
-from speechmani.geometry._neighbors import nearest_neighbors
-from speechmani.learn._basis import Expansion, choose_landmarks, kernel_basis
-from speechmani.learn._kernels import Kernel, spread
-from speechmani.learn._poisson import poisson_scores
-from speechmani.learn._squared import Examples, fit_squared, moments
+from speechmani.geometry import nearest_neighbors, neighbor_graph
+from speechmani.learn import (
+    Examples,
+    Expansion,
+    Kernel,
+    choose_landmarks,
+    fit_squared,
+    kernel_basis,
+    moments,
+    poisson_scores,
+    spread,
+)
 
 LANDMARKS = 800
 WIDTH = 0.8

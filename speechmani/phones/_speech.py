@@ -8,7 +8,7 @@ from scipy import special
 
 from speechmani.base import PAUSE
 from speechmani.features import Frames
-from speechmani.learn._basis import Expansion
+from speechmani.learn import Expansion
 from speechmani.phones._batch import LONGEST_PHONE, Batch, Views
 from speechmani.phones._boundaries import boundary_cues
 from speechmani.phones._lattice import best_spans, candidate_spans

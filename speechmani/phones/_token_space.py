@@ -5,12 +5,19 @@ from dataclasses import replace
 import numpy as np
 from scipy import linalg, optimize, special
 
-from speechmani.geometry._graph import neighbor_graph
-from speechmani.geometry._neighbors import nearest_neighbors
-from speechmani.learn._basis import Expansion, choose_landmarks, kernel_basis
-from speechmani.learn._hinge import fit_hinge
-from speechmani.learn._penalties import Penalty, graph_penalty, intrinsic_space
-from speechmani.learn._squared import Examples, fit_squared, moments
+from speechmani.geometry import nearest_neighbors, neighbor_graph
+from speechmani.learn import (
+    Examples,
+    Expansion,
+    Penalty,
+    choose_landmarks,
+    fit_hinge,
+    fit_squared,
+    graph_penalty,
+    intrinsic_space,
+    kernel_basis,
+    moments,
+)
 from speechmani.phones._learning import Learning
 
 NEIGHBORS = 8

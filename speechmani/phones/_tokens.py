@@ -8,9 +8,8 @@ from scipy.special import softmax
 
 from speechmani.base import UNKNOWN, Segment
 from speechmani.corpus import Recording
-from speechmani.features import Frames
-from speechmani.features._tokens import scaled_token_vectors
-from speechmani.learn._basis import Expansion
+from speechmani.features import Frames, scaled_token_vectors
+from speechmani.learn import Expansion
 from speechmani.phones._learning import Learning
 from speechmani.phones._token_space import TokenSpace
 

@@ -1,7 +1,5 @@
-"""Arrays and tables in, figures and self-contained HTML out.
+"""Arrays and tables in, figures and self-contained HTML out."""
 
-Each command's page has a module and a template of its name. They are imported one by one, so that
-a page without figures does not wait for Matplotlib.
-"""
+import lazy_loader
 
-__all__: list[str] = []
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from speechmani.base import percent
 from speechmani.corpus import Corpus, Recording, Token, read_samples
-from speechmani.phones._clusters import Cluster, Discovery
+from speechmani.phones import Cluster, Discovery
 from speechmani.report._figures import drawing
 from speechmani.report._page import PALETTE, write_page
 from speechmani.report._sound import CLIP_RATE, FADE_S, clip

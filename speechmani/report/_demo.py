@@ -5,8 +5,7 @@ from pathlib import Path
 
 from speechmani.base import Segment
 from speechmani.corpus import Recording
-from speechmani.phones._evaluation import Evaluation
-from speechmani.phones._scoring import Scores
+from speechmani.phones import Evaluation, Scores
 from speechmani.report._page import spread, write_page
 from speechmani.report._strips import strip
 

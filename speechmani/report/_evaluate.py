@@ -11,9 +11,7 @@ from matplotlib.ticker import NullLocator, PercentFormatter
 
 from speechmani.base import Segment
 from speechmani.corpus import Corpus
-from speechmani.phones._evaluation import Evaluation, Example, Trial
-from speechmani.phones._folds import Fold, labelled_tokens
-from speechmani.phones._scoring import Scores
+from speechmani.phones import Evaluation, Example, Fold, Scores, Trial, labelled_tokens
 from speechmani.report._figures import Picture, drawing
 from speechmani.report._page import PALETTE, spread, write_page
 from speechmani.report._strips import MOST_STRIPS, Strip, strip

@@ -10,10 +10,14 @@ from matplotlib.axes import Axes
 from sklearn.decomposition import PCA
 
 from speechmani.corpus import Problem, Recording, read_samples
-from speechmani.geometry import DimensionProfile, Persistence
-from speechmani.geometry._cloud import sample_rows
-from speechmani.geometry._homology import SIGNIFICANT_LIFE
-from speechmani.geometry._survey import NEIGHBORS, Survey
+from speechmani.geometry import (
+    NEIGHBORS,
+    SIGNIFICANT_LIFE,
+    DimensionProfile,
+    Persistence,
+    Survey,
+    sample_rows,
+)
 from speechmani.report._cluster import draw_spectrum
 from speechmani.report._figures import drawing
 from speechmani.report._map import MOST_POINTS, sound_map

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib import patheffects, ticker
 from matplotlib.axes import Axes
 
-from speechmani.corpus._area_function import MeasuredVowel
+from speechmani.corpus import MeasuredVowel
 from speechmani.report._figures import drawing, literal
 from speechmani.report._map import MOST_POINTS, sound_map
 from speechmani.report._page import PALETTE, spread, write_page

@@ -1,16 +1,11 @@
-"""The vocal tract as tubes: transfer functions, formants, waveforms and vowel manifolds."""
+"""The vocal tract as tubes: transfer functions, formants, waveforms and vowel manifolds.
 
-from speechmani.tract._chain import transfer_function
-from speechmani.tract._formants import Formants, formants
-from speechmani.tract._manifold import VowelManifold, vowel_manifold
-from speechmani.tract._phones import phone_tract
-from speechmani.tract._physics import Physics, Walls
-from speechmani.tract._shape import Inversion, invert_formants, vowel_shape
-from speechmani.tract._simulate import Airflow, simulate
-from speechmani.tract._source import Source
-from speechmani.tract._speech import Utterance, speak
-from speechmani.tract._steady import harmonics, synthesize
-from speechmani.tract._tract import Nose, Tract
+`__all__` is the public interface. The other names in ``__init__.pyi`` are for speechmani itself.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, _ = lazy_loader.attach_stub(__name__, __file__)
 
 __all__ = [
     "Airflow",
