@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from speechmani.corpus import read_table
-from speechmani.corpus._area_function import read_area_functions
+from speechmani.corpus import read_area_functions, read_table
 from speechmani.tract import Tract
 
 STORY, FANT = "story1996", "fant1960"

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from speechmani import SpeechmaniError
 from speechmani.base import Segment, use_workers
 from speechmani.corpus import Recording, read_corpus
-from speechmani.corpus._worksheet import CONTEXT_S
+from speechmani.corpus.tables._worksheet import CONTEXT_S
 from speechmani.features import Frames, FrontEnd, extract_frames
 from speechmani.phones import Trainer
 from speechmani.phones._choice import choose_tokens

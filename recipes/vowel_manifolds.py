@@ -6,7 +6,7 @@ from _recipe import Recipe, run
 from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 
-from speechmani.corpus._area_function import MeasuredVowel
+from speechmani.corpus import MeasuredVowel
 from speechmani.geometry import intrinsic_dimension
 from speechmani.jobs._manifold import coverage
 from speechmani.report._manifold import draw_vowel_plane

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from speechmani.base import SpeechmaniError
+from speechmani.base import Segment, SpeechmaniError
 
 Severity = Literal["fatal", "error", "warning"]
 Note = Callable[[str], None]
@@ -56,9 +56,7 @@ class Problems:
         inside = self._root is not None and self._root in path.parents
         name = path.relative_to(self._root or "").as_posix() if inside else str(path)
         # A file's name may hold bytes that no report could be written with.
-        name, message = (
-            text.encode(errors="backslashreplace").decode() for text in (name, message)
-        )
+        name, message = (t.encode(errors="backslashreplace").decode() for t in (name, message))
         self._found[Problem(name, message, severity)] = None
 
     def note(self, path: Path) -> Note:
@@ -112,3 +110,7 @@ def quoted(text: str) -> str:
     """
     shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text[:80])
     return f"'{shown}…'" if len(text) > 80 else f"'{shown}'"
+
+
+def place(segment: Segment) -> str:
+    return f"{quoted(segment.label)} at {round(segment.start, 3)} s"

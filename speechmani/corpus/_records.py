@@ -1,12 +1,25 @@
 """What a corpus is made of."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
-from speechmani.base import Segment
-from speechmani.corpus._problems import Problem
+import numpy as np
+from numpy.typing import ArrayLike
+
+from speechmani.base import Segment, SpeechmaniError
+from speechmani.corpus._labels import normalise
+from speechmani.corpus._problems import Problem, place
 
 PREDICTED_TIER = "predicted"
+SHORTEST_S = 0.025
+LOWEST_RATE = 4000
+TOUCHING_S = 0.001
+"""Two intervals that overlap by less than this were meant to touch."""
+PAST_END_S = 0.05
+"""Labels may outlast the audio by this much, as aligners that work in whole frames make them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +44,7 @@ class Tier:
 
 @dataclass(frozen=True, slots=True)
 class Recording:
-    """An audio file and what is known about it.
+    """An audio file, or mono `samples` in memory, and what is known about it.
 
     `name` is the audio's path within the corpus, with forward slashes. `segments` are sorted,
     apart, inside the audio, normalised and mapped; time that they leave out is unlabelled.
@@ -50,6 +63,32 @@ class Recording:
     tokens_only: bool = False
     tiers: tuple[Tier, ...] = field(default=(), repr=False)
     offered: tuple[Segment, ...] = field(default=(), repr=False)
+    samples: np.ndarray | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def from_samples(
+        cls,
+        samples: ArrayLike,
+        sample_rate: int,
+        *,
+        name: str = "recording",
+        speaker: str = "speaker",
+        segments: Iterable[Segment] = (),
+    ) -> Self:
+        """Copy mono or (samples, channels) sound. Channels are averaged, and integers scaled to ±1.
+
+        >>> Recording.from_samples(np.zeros(8000), 16000, name="take").duration_s
+        0.5
+        """
+        sound = _mono(np.asarray(samples), name)
+        if sample_rate % 1 or sample_rate <= 0:
+            raise SpeechmaniError(f"{name}: sample_rate is {sample_rate}. Give it in whole Hz.")
+        if fault := unfit_for_speech(duration_s := len(sound) / sample_rate, sample_rate):
+            raise SpeechmaniError(f"{name}: {fault}")
+        labels = _validated(segments, duration_s, name)
+        return cls(
+            name, Path(name), speaker, duration_s, int(sample_rate), segments=labels, samples=sound
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,3 +109,54 @@ class Corpus:
     recordings: tuple[Recording, ...]
     problems: tuple[Problem, ...] = ()
     inputs: frozenset[Path] = field(default=frozenset(), repr=False)
+
+    @classmethod
+    def from_recordings(cls, recordings: Iterable[Recording]) -> Self:
+        """A corpus with no folder. Each recording needs a name of its own.
+
+        >>> len(Corpus.from_recordings([Recording.from_samples(np.zeros(800), 8000)]).recordings)
+        1
+        """
+        if not (found := tuple(sorted(recordings, key=lambda recording: recording.name))):
+            raise SpeechmaniError("A corpus needs at least one recording.")
+        name, count = Counter(recording.name for recording in found).most_common(1)[0]
+        if count > 1:
+            raise SpeechmaniError(f"{count} recordings are named {name!r}. Give each its own name.")
+        return cls(Path("corpus"), found)
+
+
+def unfit_for_speech(duration_s: float, sample_rate: int) -> str | None:
+    if sample_rate < LOWEST_RATE:
+        return f"its rate, {sample_rate} Hz, is too low for speech. Leave it out."
+    if duration_s < SHORTEST_S:
+        return (
+            f"it is too short: {duration_s * 1000:.0f} ms, and one analysis window needs "
+            f"{SHORTEST_S * 1000:.0f} ms. Leave it out, or cut it with more around it."
+        )
+    return None
+
+
+def _mono(samples: np.ndarray, name: str) -> np.ndarray:
+    is_shaped = samples.ndim == 1 or (samples.ndim == 2 and 0 < samples.shape[1] < len(samples))
+    if not is_shaped or samples.dtype.kind not in "fiu" or not np.isfinite(samples).all():
+        raise SpeechmaniError(
+            f"{name}: give finite real numbers, of shape (samples,) or (samples, channels). "
+            f"These are {samples.dtype} of shape {samples.shape}."
+        )
+    sound = samples.astype(np.float32).reshape(len(samples), *samples.shape[1:] or [1]).mean(axis=1)
+    if samples.dtype.kind == "f":
+        return sound
+    return sound / 2.0 ** (8 * samples.itemsize - 1) - (samples.dtype.kind == "u")
+
+
+def _validated(segments: Iterable[Segment], duration_s: float, name: str) -> tuple[Segment, ...]:
+    kept, reached = [], 0.0
+    for s in sorted(segments, key=lambda segment: segment.start):
+        start, end = max(s.start, reached), min(s.end, duration_s)
+        if not (start < end and start - s.start < TOUCHING_S and s.end - end <= PAST_END_S):
+            raise SpeechmaniError(
+                f"{name}: {place(s)} has no length, overlaps the segment before it, or lies "
+                f"outside the {duration_s:g} s of sound. Give its times in seconds."
+            )
+        kept.append(replace(s, start=start, end=(reached := end), label=normalise(s.label)))
+    return tuple(kept)

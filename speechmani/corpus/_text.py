@@ -7,6 +7,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
+from speechmani.base import Segment
 from speechmani.corpus._problems import FileError, quoted
 
 MAX_ANNOTATION_BYTES = 256_000_000
@@ -83,12 +84,16 @@ def to_time(text: str, path: Path, line: int) -> float:
     return value
 
 
-def refuse_reversed(start: float, end: float, path: Path, place: str) -> None:
+def interval(start: float, end: float, label: str, path: Path, place: str) -> Segment:
+    """The segment, unless it ends before it starts."""
     if end < start:
-        raise reversed_interval(start, end, path, place)
+        fault = f"the interval ends ({end}) before it starts ({start}). Mend its times."
+        raise FileError(path, f"{place}: {fault}")
+    return Segment(start, end, label)
 
 
-def reversed_interval(start: float, end: float, path: Path, place: str) -> FileError:
-    return FileError(
-        path, f"{place}: the interval ends ({end}) before it starts ({start}). Mend its times."
-    )
+def timed_line(line: str, separator: str | None, path: Path, number: int) -> Segment:
+    """A line that holds a start, an end and a label, in any unit."""
+    start, end, label = [*line.split(separator, 2), "", ""][:3]
+    times = to_time(start, path, number), to_time(end, path, number)
+    return interval(*times, label if separator else label.strip(), path, f"line {number}")

@@ -1,7 +1,7 @@
 import pytest
 
 from speechmani import SpeechmaniError
-from speechmani.corpus._area_function import MeasuredVowel, read_area_functions, read_vowel_formants
+from speechmani.corpus import MeasuredVowel, read_area_functions, read_vowel_formants
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@ import struct
 
 import numpy as np
 import pytest
-from corpus_files import chirp, grid, sound, text
+from corpus_files import MAN, chirp, grid, plain, segments, sound, text
 
 from speechmani import SpeechmaniError
-from speechmani.corpus import read_blocks, read_corpus, read_samples
+from speechmani.corpus import Corpus, Recording, read_blocks, read_corpus, read_samples
 
 
 def samples_of(recording, rate=16000):
@@ -104,3 +104,43 @@ def test_mp3_is_warned_of_only_when_labelled(tmp_path):
     assert not read_corpus(tmp_path).problems
     grid(tmp_path / "a.TextGrid")
     assert "MP3" in only_problem(tmp_path).message
+
+
+@pytest.mark.parametrize(
+    "samples",
+    [
+        chirp(32000),
+        np.column_stack([2 * chirp(32000), np.zeros(32000)]),
+        (chirp(32000) * 2**15).astype(np.int16),
+        (chirp(32000) * 2**7 + 128.5).astype(np.uint8),
+    ],
+)
+def test_a_recording_from_an_array_reads_like_a_file(samples):
+    recording = Recording.from_samples(samples, 32000, segments=segments(reversed(MAN)))
+    assert plain(recording.segments) == MAN
+    assert samples_of(recording)[200:-200] == pytest.approx(chirp()[200:-200], abs=1e-2)
+    assert read_samples(recording, 0.5, 9, 32000) == pytest.approx(chirp(32000)[16000:], abs=1e-2)
+
+
+@pytest.mark.parametrize(
+    ("samples", "rate", "intervals", "cause"),
+    [
+        (np.zeros((2, 16000)), 16000, [], "shape"),
+        (np.r_[chirp(), np.nan], 16000, [], "finite"),
+        ([], 16000, [], "too short"),
+        (chirp(), 16, [], "too low"),
+        (chirp(), 44.1, [], "whole Hz"),
+        (chirp(), 16000, [(0, 250, "m")], "outside"),
+        (chirp(), 16000, [(0, 0.5, "m"), (0.4, 1, "a")], "overlaps"),
+    ],
+)
+def test_a_bad_array_is_refused(samples, rate, intervals, cause):
+    with pytest.raises(SpeechmaniError, match=cause):
+        Recording.from_samples(samples, rate, segments=segments(intervals))
+
+
+def test_a_corpus_from_recordings_needs_distinct_names():
+    a, b = (Recording.from_samples(chirp(), 16000, name=name) for name in "ab")
+    assert Corpus.from_recordings([b, a]).recordings == (a, b)
+    with pytest.raises(SpeechmaniError, match="2 recordings are named 'a'"):
+        Corpus.from_recordings([a, b, a])

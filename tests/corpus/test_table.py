@@ -6,7 +6,7 @@ from corpus_files import text
 
 from speechmani import SpeechmaniError
 from speechmani.corpus import read_table, write_table
-from speechmani.corpus._labels import read_phone_map
+from speechmani.corpus.tables._phone_map import read_phone_map
 
 ROWS = [("a b.wav", 0.125, "é"), ("c.wav", 1.5, "NA")]
 CLEAN = "file,start,label\na b.wav,0.125,é\nc.wav,1.5,NA\n"

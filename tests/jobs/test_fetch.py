@@ -9,7 +9,7 @@ import pytest
 from corpus_files import text
 
 from speechmani import SpeechmaniError, jobs
-from speechmani.corpus._catalogue import described_corpora, read_description
+from speechmani.corpus.datasets._catalogue import described_corpora, read_description
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -124,8 +124,8 @@ def test_a_link_is_not_followed(fetch, tmp_path):
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_UNPACKED_BYTES", 5000), ("MAX_FILES", 1)])
 def test_an_archive_past_a_limit_is_not_unpacked(fetch, tmp_path, monkeypatch, limit, value):
-    monkeypatch.setattr(f"speechmani.corpus._fetching.{limit}", value)
-    monkeypatch.setattr("speechmani.corpus._fetching._extract", pytest.fail)
+    monkeypatch.setattr(f"speechmani.corpus.datasets._download.{limit}", value)
+    monkeypatch.setattr("speechmani.corpus.datasets._download._extract", pytest.fail)
     with pytest.raises(SpeechmaniError, match="too large"):
         fetch(zipped(GOOD))
 

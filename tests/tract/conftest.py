@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from speechmani.corpus._area_function import read_area_functions
+from speechmani.corpus import read_area_functions
 from speechmani.tract import Nose, Tract
 
 

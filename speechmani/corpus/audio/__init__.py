@@ -1,0 +1,1 @@
+"""Checking, reading and writing sound."""

@@ -1,0 +1,152 @@
+"""From labels as they stand in a file to segments fit to learn from."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from speechmani.base import PAUSE, Segment, counted
+from speechmani.corpus._intervals import filled, in_order
+from speechmani.corpus._labels import normalise
+from speechmani.corpus._problems import FileError, Problems, place, some
+from speechmani.corpus._records import PAST_END_S, TOUCHING_S, Tier
+
+
+def stated_segments(tier: Tier, pauses_to_s: float | None = None) -> Sequence[Segment]:
+    """Those whose times the file states.
+
+    With `pauses_to_s`, a tier that has any label also gets an empty interval in each gap up to that
+    time, for ELAN and Audacity store no empty intervals.
+    """
+    if pauses_to_s is not None:
+        if not any(normalise(segment.label) for segment in tier.segments):
+            return ()
+        tier = filled(tier, (0.0, pauses_to_s))
+    return [s for s in tier.segments if s not in tier.untimed] if tier.untimed else tier.segments
+
+
+def check_span(tier: Tier, duration_s: float, path: Path, problems: Problems) -> None:
+    """Praat gives a TextGrid the times of its sound, so a difference means that one has changed."""
+    if tier.span is None:
+        return
+    start, end = tier.span
+    # An excerpt can keep its old times in Praat, but saved audio starts at 0.
+    if abs(start) > PAST_END_S and abs(end - start - duration_s) < 0.005:
+        raise FileError(
+            path,
+            f"it is as long as its audio but starts at {start:g} s, so every label is shifted. "
+            "In Praat, choose Modify times > Shift to zero, and save it.",
+        )
+    # Aligners and converters stop at the last label, so only an empty end is telling.
+    ends_empty = tier.segments and not tier.segments[-1].label
+    if ends_empty and abs(end - duration_s) > 2 * PAST_END_S:
+        problems.note(path)(
+            "it is not as long as its audio. Check that they belong together, and that the audio "
+            "was not cut after it was labelled."
+        )
+
+
+def clean(
+    segments: Iterable[Segment],
+    path: Path,
+    problems: Problems,
+    *,
+    duration_s: float = math.inf,
+    keep_pauses: bool = False,
+) -> list[Segment]:
+    """Normalise, sort, drop what has no length, part what overlaps, and fit to the audio."""
+    found = in_order(
+        segment if label == segment.label else replace(segment, label=label)
+        for segment in segments
+        if (label := normalise(segment.label)) != PAUSE or keep_pauses
+    )
+    lasting = [segment for segment in found if segment.end > segment.start]
+    if empty := [s for s in found if s.end == s.start and s.label != PAUSE]:
+        problems.note(path)(
+            f"{counted(len(empty), 'zero-length interval')} left out: "
+            f"{some(map(place, empty))}. Give each a length, or delete it."
+        )
+    parted = _parted(lasting, path, problems)
+    return parted if duration_s == math.inf else _fitted(parted, duration_s, path, problems)
+
+
+def _parted(ordered: list[Segment], path: Path, problems: Problems) -> list[Segment]:
+    kept: list[Segment] = []
+    clashing: dict[Segment, None] = {}
+    furthest = None
+    for segment in dict.fromkeys(ordered):  # a line pasted twice says nothing new
+        if furthest and furthest.end - segment.start >= TOUCHING_S:
+            clashing.update({furthest: None, segment: None})
+        elif kept and kept[-1].end > segment.start and kept[-1] not in clashing:
+            kept[-1] = replace(kept[-1], end=segment.start)
+        kept.append(segment)
+        if not furthest or segment.end > furthest.end:
+            furthest = segment
+    if clashing:
+        problems.add(
+            path,
+            f"intervals that overlap are left out: {some(map(place, clashing))}. Move their "
+            "boundaries so that each ends before the next starts.",
+        )
+        # The first of a clashing pair may have been trimmed before it was found to clash.
+        starts = {segment.start for segment in clashing}
+        kept = [segment for segment in kept if segment.start not in starts]
+    return [segment for segment in kept if segment.end > segment.start]
+
+
+def _fitted(
+    ordered: list[Segment], duration_s: float, path: Path, problems: Problems
+) -> list[Segment]:
+    labelled = [segment for segment in ordered if segment.label != PAUSE]
+    if labelled and labelled[-1].end > duration_s + PAST_END_S + 1e-9:
+        raise FileError(
+            path,
+            f"its labels run past the end of the audio: {place(labelled[-1])} ends at "
+            f"{labelled[-1].end:g} s, and the audio at {duration_s:g} s. None is used. Check that "
+            "they belong to this recording, that it is whole, and the unit of their times.",
+        )
+    if labelled and labelled[0].start < -PAST_END_S:
+        problems.note(path)(
+            f"labels start before the audio, with {place(labelled[0])}, and are cut at 0. "
+            "Check that they line up with the sound."
+        )
+    return [
+        s if s.start >= 0 and s.end <= duration_s else _within(s, 0.0, duration_s)
+        for s in ordered
+        if s.end > 0 and s.start < duration_s
+    ]
+
+
+def _within(segment: Segment, start: float, end: float) -> Segment:
+    return replace(segment, start=max(segment.start, start), end=min(segment.end, end))
+
+
+def overlay(earlier: Sequence[Segment], later: Sequence[Segment]) -> list[Segment]:
+    """Lay clean segments over clean segments.
+
+    An earlier one gives way where they meet. If it loses half its length or more it has been
+    replaced, and no sliver of it stays, unless it is a pause.
+
+    >>> earlier = [Segment(0, 1, "a"), Segment(1, 2, "b")]
+    >>> [(s.start, s.end, s.label) for s in overlay(earlier, [Segment(0.25, 1.25, "c")])]
+    [(0.25, 1.25, 'c'), (1.25, 2, 'b')]
+    """
+    if not earlier:
+        return list(later)
+    starts, ends = [s.start for s in later], [s.end for s in later]
+    result = list(later)
+    for segment in earlier:
+        covers = later[bisect_right(ends, segment.start) : bisect_left(starts, segment.end)]
+        if not covers:
+            result.append(segment)
+            continue
+        free = zip(
+            [segment.start, *(cover.end for cover in covers)],
+            [*(cover.start for cover in covers), segment.end],
+            strict=True,
+        )
+        pieces = [_within(segment, start, end) for start, end in free if end - start >= TOUCHING_S]
+        if segment.label == PAUSE or sum(p.duration_s for p in pieces) > segment.duration_s / 2:
+            result += pieces
+    return in_order(result)

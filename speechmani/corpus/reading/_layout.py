@@ -1,0 +1,90 @@
+"""The files that make up a corpus, without those that we wrote into its folder."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from speechmani.corpus._problems import FileError, Problems
+from speechmani.corpus.audio._validation import AUDIO_SUFFIXES
+from speechmani.corpus.formats._kaldi import Kaldi, read_kaldi
+from speechmani.corpus.reading._file_names import list_files, stem_of
+from speechmani.corpus.reading._pairing import Layer, Pairer
+from speechmani.corpus.results._writer import is_results_table
+from speechmani.corpus.tables._table import TABLE_SUFFIXES, read_table
+from speechmani.corpus.tables._worksheet import WORKSHEET_FILES
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A corpus before any audio is opened. `audio` and `speakers` go by the recordings' names."""
+
+    audio: dict[str, Path]
+    layers: list[Layer]
+    speakers: dict[str, list[str]]
+    inputs: frozenset[Path]
+
+
+def lay_out(root: Path, labels: Sequence[Path], problems: Problems, *, predicted: bool) -> Layout:
+    """Find the audio, then its own labels, then each of `labels` as a layer over those."""
+    files = _without_worksheets(list_files(root, problems))
+    kaldi = read_kaldi(files, problems)
+    if not (audio := _audio_by_name(root, files, kaldi)):
+        problems.add(root, _no_audio(root, files), "fatal")
+        return Layout({}, [], {}, frozenset())
+    pairer = Pairer(root, audio, kaldi, problems, predicted)
+    named = set(labels) - {root}
+    own = [file for file in files if not any(map(file.is_relative_to, named))]
+    layers: list[Layer] = [pairer.pair_folder(root, _without_results(own, root, audio))]
+    for path in labels:
+        with problems.catching("fatal"):
+            layers += pairer.read_labels(path)
+    if not labels:
+        _note_unused_tables(root, files, problems)
+    return Layout(audio, layers, pairer.kaldi_speakers(), frozenset(pairer.inputs))
+
+
+def _without_worksheets(files: list[Path]) -> list[Path]:
+    """A worksheet's sound is copied from the corpus, and its labels come in only by --labels."""
+    present = set(files)
+    sounds = (file for file in files if file.name == WORKSHEET_FILES[0])
+    sheets = [{sound.with_name(name) for name in WORKSHEET_FILES} for sound in sounds]
+    ours = {file for sheet in sheets if len(sheet & present) > 1 for file in sheet}
+    return [file for file in files if file not in ours]
+
+
+def _without_results(files: list[Path], root: Path, audio: Iterable[str]) -> list[Path]:
+    """Leave out the TextGrids of an output folder that lies inside the corpus."""
+    folders = [file.parent for file in files if file.parent != root and is_results_table(file)]
+    ours = {(folder / name).with_suffix(".TextGrid") for folder in folders for name in audio}
+    return [file for file in files if file not in ours]
+
+
+def _audio_by_name(root: Path, files: list[Path], kaldi: Kaldi) -> dict[str, Path]:
+    named = {f.relative_to(root).as_posix(): f for f in files if f.suffix.lower() in AUDIO_SUFFIXES}
+    ranked = sorted(named, key=lambda n: (AUDIO_SUFFIXES.index(named[n].suffix.lower()), len(n)))
+    best = {stem_of(name): name for name in reversed(ranked)}
+    audio = {name: named[name] for name in best.values()}
+    inside = {path.resolve() for path in named.values()} if kaldi.audio else set()
+    for key, path in kaldi.audio.items():
+        if path.resolve() not in inside:
+            flat = key.replace("/", "_").replace("\\", "_").replace(":", "_").lstrip(".")
+            audio[f"{flat}{path.suffix or '.wav'}"] = path
+    return dict(sorted(audio.items()))
+
+
+def _no_audio(root: Path, files: list[Path]) -> str:
+    if any(map(is_results_table, files)) or (root / WORKSHEET_FILES[0]).exists():
+        return (
+            "no audio: this is an output folder. Give the folder of recordings as the corpus, "
+            "and this one with --labels."
+        )
+    return "no audio files here or below. Give the folder that holds the recordings (.wav, .flac…)."
+
+
+def _note_unused_tables(root: Path, files: list[Path], problems: Problems) -> None:
+    tables = [f for f in files if f.parent == root and f.suffix.lower() in TABLE_SUFFIXES]
+    for table in (table for table in tables[:20] if not is_results_table(table)):
+        with suppress(FileError):
+            read_table(table, ["file", "label"])
+            problems.note(table)("this table of labels is not read. To use it, add --labels.")

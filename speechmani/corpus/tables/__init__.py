@@ -1,0 +1,1 @@
+"""CSV files and workbooks, and each kind of table that users give."""
