@@ -1,0 +1,14 @@
+from ._cluster import NAMES_TABLE as NAMES_TABLE
+from ._cluster import commonest as commonest
+from ._cluster import write_cluster_report as write_cluster_report
+from ._demo import write_demo_report as write_demo_report
+from ._evaluate import write_evaluation_report as write_evaluation_report
+from ._geometry import Moment as Moment
+from ._geometry import PhoneShape as PhoneShape
+from ._geometry import write_geometry_report as write_geometry_report
+from ._label import write_label_report as write_label_report
+from ._manifold import NEAR as NEAR
+from ._manifold import write_manifold_report as write_manifold_report
+from ._page import REPORT_NAME as REPORT_NAME
+from ._page import refuse_foreign_report as refuse_foreign_report
+from ._page import spread as spread
