@@ -37,6 +37,7 @@ SECTIONS = {
     },
     "The vocal tract": {
         "tract_validation": "Validation",
+        "vowel_shapes": "The built-in vowels",
         "spectrograms": "Synthetic and real sounds",
         "vowel_manifolds": "Vowel manifolds",
         "simulated_vowels": "Real vowels from simulated ones",

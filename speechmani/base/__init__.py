@@ -1,5 +1,6 @@
 """The little that all packages share. Importing it loads no numerical library."""
 
+from speechmani.base._compiling import compiled
 from speechmani.base._errors import SpeechmaniError, SpeechmaniWarning, warn
 from speechmani.base._files import replacing, staged_folder
 from speechmani.base._progress import report_progress, step, track
@@ -19,6 +20,7 @@ __all__ = [
     "SpeechmaniWarning",
     "blind_workers",
     "blocks",
+    "compiled",
     "counted",
     "duration",
     "map_workers",

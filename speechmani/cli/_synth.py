@@ -88,14 +88,9 @@ def synth(
 
     if not (phones or formants or areas or speakers):
         raise typer.BadParameter("Give phones to say, or --formants, --areas or --speakers.")
-    quality = {
-        "pulse": pulse,
-        "rd": rd,
-        "jitter": jitter,
-        "shimmer": shimmer,
-        "aspiration": aspiration,
-    }
-    given: dict[str, Any] = {name: value for name, value in quality.items() if value is not None}
+    names = "pulse", "rd", "jitter", "shimmer", "aspiration"
+    quality = zip(names, (pulse, rd, jitter, shimmer, aspiration), strict=True)
+    given: dict[str, Any] = {name: value for name, value in quality if value is not None}
     result = jobs.synth(
         out,
         phones,

@@ -126,9 +126,8 @@ def manifold(
             coverage=result.coverage,
         )
     # An earlier run's sounds would pass for points of this one.
-    for stale in set(out.glob(f"sounds/point-{'[0-9]' * 5}.wav")) - {
-        out / n for n in names.values()
-    }:
+    written = {out / name for name in names.values()}
+    for stale in set(out.glob(f"sounds/point-{'[0-9]' * 5}.wav")) - written:
         stale.unlink()
     return result
 

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 
@@ -30,16 +31,8 @@ from speechmani.tract import (
 )
 
 _FITTED_NAME = "vowel"
-_SPEAKER_COLUMNS = (
-    "speaker",
-    "voice",
-    "length_cm",
-    "f0_hz",
-    "rd",
-    "jitter",
-    "shimmer",
-    "aspiration",
-)
+_TRAITS = ("voice", "length_cm", "f0_hz")
+_QUALITIES = ("rd", "jitter", "shimmer", "aspiration")
 
 
 @dataclass(frozen=True)
@@ -118,10 +111,8 @@ def synth(
         nominal = checked_voice(voice).length_cm if length_cm is None else length_cm
         if phones or shapes:
             raise SpeechmaniError("Give either formants, or phones and areas, but not both.")
-        shapes, length_cm = (
-            {_FITTED_NAME: invert_formants(formants_hz, length_cm=nominal).tract},
-            None,
-        )
+        shapes = {_FITTED_NAME: invert_formants(formants_hz, length_cm=nominal).tract}
+        length_cm = None
     path, phones = _checked_wav(Path(out)), phones or list(shapes)
     utterance = speak(
         phones,
@@ -137,11 +128,8 @@ def synth(
     if not utterance.samples.any():
         warn(f"{path}: the sound is silent.")
     _write(path, utterance)
-    plain = {
-        p.label: p.vowels[0]
-        for p in parse_phones(phones, voice, shapes, length_cm)
-        if len(p.vowels) == 1
-    }
+    said = parse_phones(phones, voice, shapes, length_cm)
+    plain = {phone.label: phone.vowels[0] for phone in said if len(phone.vowels) == 1}
     return SynthResult(
         (SynthesizedFile(path, voice, utterance.segments),),
         {label: tuple(formants(tract).frequency_hz.tolist()) for label, tract in plain.items()},
@@ -180,9 +168,7 @@ def _write_corpus(
         raise SpeechmaniError(f"{out}: a corpus is a folder. Name one, or leave out speakers.")
     if out.is_file() or any(not entry.name.startswith(".") for entry in out.glob("*")):
         raise SpeechmaniError(f"{out}: this is already in use. Choose a new folder for the corpus.")
-    # This fits each voice's vowels once, before the threads would each do so.
-    for voice in {speaker.voice for speaker in speakers}:
-        vowels, consonants = split_inventory(parse_phones(phones, voice, shapes))
+    vowels, consonants = split_inventory(parse_phones(phones, speakers[0].voice, shapes))
     say = functools.partial(
         babble, vowels=vowels, consonants=consonants, shapes=shapes, sample_rate=sample_rate
     )
@@ -199,14 +185,9 @@ def _write_corpus(
             return SynthesizedFile(out / name, speaker.name, utterance.segments)
 
         files = tuple(map_workers(record, tasks, "Synthesizing"))
-        write_table(stage / "speakers.csv", _SPEAKER_COLUMNS, map(_speaker_row, speakers))
+        row = attrgetter("name", *_TRAITS, *(f"source.{name}" for name in _QUALITIES))
+        write_table(stage / "speakers.csv", ("speaker", *_TRAITS, *_QUALITIES), map(row, speakers))
     return SynthResult(files, {})
-
-
-def _speaker_row(speaker: Speaker) -> tuple[object, ...]:
-    source = speaker.source
-    quality = source.rd, source.jitter, source.shimmer, source.aspiration
-    return speaker.name, speaker.voice, speaker.length_cm, speaker.f0_hz, *quality
 
 
 def _write(path: Path, utterance: Utterance) -> None:

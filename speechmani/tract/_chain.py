@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 
 from speechmani.tract._checks import Complexes, Floats, within
 from speechmani.tract._physics import CIRCLE, DEFAULT_PHYSICS, Line, Physics
-from speechmani.tract._threads import aligned_zeros, compiled, inner, over_batch, use_widest_vectors
+from speechmani.tract._threads import aligned_zeros, compiled, inner, over_batch
 from speechmani.tract._tract import CLOSED_M2, Tract, Tubes
 
 HIGHEST_HZ = 200_000
@@ -136,7 +136,6 @@ def _solve(
     x: Floats,
 ) -> None:
     """Fill `result`. `x` is the scratch."""
-    use_widest_vectors()
     tracts, sections = area.shape
     for first in range(0, result.shape[1], _BLOCK):
         count = min(result.shape[1] - first, _BLOCK)
@@ -154,11 +153,8 @@ def _solve(
                 if k == sections - 1 or k == lips - 1:
                     for f in range(count):
                         flow = _mix(1.0, 1 + 0j, root, _get(x, _LIP_SHUNT + f))
-                        _put(
-                            x,
-                            _P + f,
-                            _mix(1 / root, _get(x, _LIP_MASS + f), 1.0, _get(x, _LIP_SERIES + f)),
-                        )
+                        load = _mix(1 / root, _get(x, _LIP_MASS + f), 1.0, _get(x, _LIP_SERIES + f))
+                        _put(x, _P + f, load)
                         _put(x, _U + f, flow)
                         _put(x, _OUT + f, flow)
                 if area[t, k] < CLOSED_M2:
@@ -202,7 +198,6 @@ def _ratio(a: complex, b: complex) -> complex:
 @inner
 def _carry_back(x: Floats, count: int, length: float, area: float) -> None:
     """Apply one chain matrix to the pressure and flow rows."""
-    use_widest_vectors()
     root = math.sqrt(area)
     inertance, friction = length / area, length / (area * root)
     volume, surface = length * area, length * root

@@ -15,7 +15,7 @@ from speechmani.tract._shape import SECTIONS
 from speechmani.tract._tract import Tract
 
 SILENCE = "sil"
-_KEYFRAME_S = 0.004
+_KEYFRAME_S = 0.008
 _GLIDE_S = 0.05
 _CONSTRICTING_S = 0.06
 _FADE_S = 0.008
@@ -60,7 +60,8 @@ def articulate(
         elif phone.vowels:
             knots += list(start + (end - start) * np.linspace(0.2, 0.9, len(phone.vowels)))
             targets += map(target, phone.vowels)
-    times = np.arange(0, edges_s[-1] + _KEYFRAME_S, _KEYFRAME_S)
+    spans = zip(edges_s, edges_s[1:], np.ceil(np.diff(edges_s) / _KEYFRAME_S), strict=False)
+    times = np.unique(np.hstack([np.linspace(a, b, int(count) + 1) for a, b, count in spans]))
     glide = _eased(times, np.array(knots or [0.0]), np.array(targets or [target(neutral)]))
     radius, length = glide[:, :-1], glide[:, -1]
 
@@ -68,7 +69,7 @@ def articulate(
     for index, phone in enumerate(phones):
         if consonant := phone.consonant:
             rows, weight = _constriction(phones, edges_s, index, times)
-            shape = [consonant.imposed_on(row**2, positions) for row in radius[rows]]
+            shape = consonant.imposed_on(radius[rows] ** 2, positions)
             radius[rows] += weight[:, None] * (np.sqrt(shape) - radius[rows])
             port[rows] += weight * (consonant.port_cm2 - port[rows])
     nose = nose_for(length, port, sections) if port.any() else None

@@ -17,12 +17,12 @@ from speechmani.tract._physics import CIRCLE, Line
 from speechmani.tract._tract import CLOSED_M2, Tubes
 
 MOST_NODES = 424
+BOUNDLESS = 1e20
 ELEMENTS = MOBILITY, DRAG, COMPLIANCE, SURFACE, CONDUCTANCE, OUTLET = range(6)
 """For cells, 1/inertance and friction/inertance. OUTLET is the conductance that radiates."""
 
 _HEAT_OMEGA = 2 * math.pi * 1000
 _OBSTACLE_M = 0.015
-_BOUNDLESS = 1e30
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,8 @@ class Grid:
     """``(keyframes, ELEMENTS, nodes)``."""
     position: Floats
     """Each node from the glottis to the lips, in sections from the glottis."""
-    outlets: NDArray[np.int64]
-    """For the lips and the nostrils, the cell and the node through which sound leaves."""
-    velum: int
-    nose: int
-    """The node that copies the velum's; 0 without a nose."""
+    taps: tuple[int, ...]
+    """The lips' cell and node; with a nose, the nostrils' too, the velum's node and its copy."""
     noise_cell: NDArray[np.int64]
     """For each keyframe, where the jet from the narrowest place makes its noise."""
 
@@ -78,28 +75,39 @@ def lay_grid(keyframes: Tubes, line: Line, shortest_cell_m: float) -> Grid:
         ends = np.cumsum([0, *length[:, part].mean(axis=0)])
         nodes = np.linspace(0, ends[-1], count + 1)[1:]
         position.extend(part.start + np.interp(nodes, ends, np.arange(len(ends))))
-    outlets = [(node if line.lip_inertance else node - 1, node) for node in last_nodes]
+    outlets = [tap for node in last_nodes for tap in (node - (not line.lip_inertance), node)]
     jet = _jet_position(length[:, :lips], area[:, :lips])
-    return Grid(
-        elements,
-        np.array(position),
-        np.array(outlets, dtype=np.int64),
-        cells[0],
-        nose,
-        np.searchsorted(position[1:-1], jet).astype(np.int64),
-    )
+    taps = (*outlets, cells[0], nose) if velum else tuple(outlets)
+    return Grid(elements, np.array(position), taps, np.searchsorted(position[1:-1], jet))
+
+
+def interleaved(grids: list[Grid]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The elements, taps and noise cells of several grids, with their nodes dealt out in turn."""
+    lanes, lane = len(grids), np.arange(len(grids))
+    nodes = max(grid.elements.shape[2] for grid in grids)
+    nodes += -nodes % (8 // math.gcd(8, lanes))
+    elements = np.zeros((len(grids[0].elements), len(ELEMENTS), nodes, lanes), np.float32)
+    elements[:, MOBILITY], elements[:, COMPLIANCE] = 1 / BOUNDLESS, BOUNDLESS
+    for own, grid in enumerate(grids):
+        elements[:, :, : grid.elements.shape[2], own] = grid.elements
+    taps = np.array([grid.taps for grid in grids]) * lanes + lane[:, None]
+    jets = np.column_stack([grid.noise_cell for grid in grids]) * lanes + lane
+    return elements.reshape(*elements.shape[:2], -1), taps.astype(np.uint16), jets.astype(np.uint16)
 
 
 def _half_cells(length: Floats, area: Floats, cells: int) -> Floats:
     """The integrals of 1/A, A^(−3/2), A and √A over each half cell: ``(4, keyframes, 2·cells)``."""
-    ends = np.cumsum(np.pad(length, ((0, 0), (1, 0))), axis=1)
-    # With the keyframes laid end to end, one interpolation serves them all.
-    offset = 2 * np.arange(len(length))[:, None]
-    known, wanted = ends / ends[:, -1:] + offset, np.linspace(0, 1, 2 * cells + 1) + offset
+    shares = np.cumsum(length, axis=1) / length.sum(axis=1, keepdims=True)
     root = np.sqrt(area)
     integrands = length * np.array([1 / area, 1 / (area * root), area, root])
-    totals = np.cumsum(np.pad(integrands, ((0, 0), (0, 0), (1, 0))), axis=2)
-    return np.diff([np.interp(wanted, known.ravel(), total.ravel()) for total in totals])
+    integrals = np.empty((4, len(length), 2 * cells))
+    # Keyframes whose sections have the same proportions, as most do, share one matrix of overlaps.
+    changes = 1 + np.flatnonzero(np.abs(np.diff(shares, axis=0)).max(axis=1) > 1e-12)
+    for first, last in itertools.pairwise([0, *changes, len(length)]):
+        widths = np.diff(shares[first], prepend=0)
+        passed = 1 + (np.linspace(0, 1, 2 * cells + 1)[:, None] - shares[first]) / widths
+        integrals[:, first:last] = integrands[:, first:last] @ np.diff(passed.clip(0, 1).T)
+    return integrals
 
 
 def _branch(halves: Floats, opening_m2: Floats, line: Line, cell_m: float) -> Floats:
@@ -110,7 +118,7 @@ def _branch(halves: Floats, opening_m2: Floats, line: Line, cell_m: float) -> Fl
     keyframes, last = inverse_area.shape
 
     elements = np.zeros((keyframes, len(ELEMENTS), last + 2))
-    elements[:, MOBILITY], elements[:, COMPLIANCE] = 1 / _BOUNDLESS, _BOUNDLESS
+    elements[:, MOBILITY], elements[:, COMPLIANCE] = 1 / BOUNDLESS, BOUNDLESS
     elements[:, MOBILITY, :last] = 1 / (line.inertance * inverse_area)
     elements[:, DRAG, :last] = line.friction * narrowness * elements[:, MOBILITY, :last]
     elements[:, COMPLIANCE, :-1] = line.compliance * volume
@@ -125,7 +133,7 @@ def _branch(halves: Floats, opening_m2: Floats, line: Line, cell_m: float) -> Fl
         elements[:, OUTLET, last] = line.lip_conductance * opening_m2
         elements[:, CONDUCTANCE, last] += elements[:, OUTLET, last]
     else:
-        elements[:, COMPLIANCE, last] = _BOUNDLESS
+        elements[:, COMPLIANCE, last] = BOUNDLESS
     return elements
 
 

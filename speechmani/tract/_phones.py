@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cache
+from importlib.resources import files
 
 import numpy as np
 
 from speechmani.base import SpeechmaniError
 from speechmani.tract._checks import Floats
-from speechmani.tract._shape import POSITIONS, SECTIONS, invert_formants, vowel_shape
+from speechmani.tract._shape import POSITIONS, SECTIONS, vowel_shape
 from speechmani.tract._tract import Nose, Tract
 
 
@@ -67,8 +68,9 @@ class Consonant:
 
     def imposed_on(self, area_cm2: Floats, positions: Floats) -> Floats:
         radius = np.sqrt(area_cm2)
-        start = np.interp(self.places[0], positions, radius)
-        own = np.interp(positions, self.places, [start, *np.sqrt(self.areas_cm2)])
+        start = radius @ np.maximum(1 - len(positions) * np.abs(positions - self.places[0]), 0)
+        own = np.interp(positions, self.places, [0, *np.sqrt(self.areas_cm2)])
+        own = own + start[..., None] * np.interp(positions, self.places[:2], [1, 0])
         return np.where(positions < self.places[0], radius, own) ** 2
 
 
@@ -103,14 +105,12 @@ def phone_tract(symbol: str, *, voice: str = "man") -> Tract:
     array([ 460., 1106.])
     """
     symbol = X_SAMPA.get(symbol, symbol)
-    neutral = vowel_shape([0], length_cm=checked_voice(voice).length_cm)
-    if symbol == "ə":
-        return neutral
-    if symbol in FORMANT_TARGETS_HZ:
-        return _fitted_vowels(voice)[VOWELS.index(symbol)]
+    checked_voice(voice)
+    if symbol in VOWELS:
+        return _vowels(voice)[symbol]
     if symbol not in CONSONANTS:
         raise unknown_phone(symbol)
-    consonant = CONSONANTS[symbol]
+    consonant, neutral = CONSONANTS[symbol], _vowels(voice)["ə"]
     area = consonant.imposed_on(neutral.area_cm2, POSITIONS)
     nose = nose_for(neutral.total_length_cm, np.array(consonant.port_cm2), SECTIONS)
     return Tract(
@@ -139,6 +139,10 @@ def unknown_phone(symbol: str, own: tuple[str, ...] = ()) -> SpeechmaniError:
 
 
 @cache
-def _fitted_vowels(voice: str) -> Tract:
-    targets = [by_voice[voice] for by_voice in FORMANT_TARGETS_HZ.values()]
-    return invert_formants(targets, length_cm=VOICES[voice].length_cm).tract
+def _vowels(voice: str) -> dict[str, Tract]:
+    table = (files(__package__) / "vowel_shapes.txt").read_text(encoding="utf-8")
+    return {"ə": vowel_shape([0], length_cm=VOICES[voice].length_cm)} | {
+        symbol: vowel_shape(list(map(float, modes)), length_cm=float(length_cm))
+        for symbol, speaker, length_cm, *modes in map(str.split, table.splitlines()[1:])
+        if speaker == voice
+    }

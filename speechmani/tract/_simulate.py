@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from speechmani.base import SpeechmaniError
 from speechmani.tract._checks import Floats, common_shape, finite
-from speechmani.tract._grid import Grid, lay_grid
-from speechmani.tract._leapfrog import SCRATCH, run
+from speechmani.tract._grid import Grid, interleaved, lay_grid
+from speechmani.tract._leapfrog import LANES, SCRATCH, Singles, run
 from speechmani.tract._physics import CIRCLE, DEFAULT_PHYSICS, Line, Physics
 from speechmani.tract._source import sample_count
 from speechmani.tract._threads import aligned_zeros, over_batch
@@ -19,6 +19,10 @@ from speechmani.tract._tract import CLOSED_M2, Tract, Tubes
 _LOWEST_STEP_RATE = 120_000
 _COURANT = 0.98
 _CM3 = 1e-6
+_MOST_STEPS_AT_ONCE = 2**24
+# A windowed differentiator: within 0.1% up to 90% of the Nyquist frequency, where soxr cuts off.
+_LAGS = np.arange(-24, 25)
+_SLOPE = np.cos(np.pi * _LAGS) / np.where(_LAGS, _LAGS, np.inf) * np.kaiser(len(_LAGS), 7)
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,7 @@ def simulate(
     own_batch = tract.shape if times_s is None else tract.shape[:-1]
     batch = common_shape("the batches of tracts and signals", own_batch, signals[:-1])
     rows = np.arange(len(tubes)).reshape(*own_batch, len(times))
-    rows = np.broadcast_to(rows, (*batch, len(times)))
+    rows = np.broadcast_to(rows, (*batch, len(times))).reshape(-1, len(times))
     glottal, noise = (np.broadcast_to(signal, (*batch, samples)) for signal in (glottal, noise))
 
     clock = _Clock.of(physics, int(sample_rate))
@@ -88,23 +92,27 @@ def simulate(
     radiated, sound = np.empty((2, *batch, samples))
     along = np.empty((2, *batch, samples if inside else 0, tubes.lips))
     indices = list(np.ndindex(batch))
+    to_sound = _SLOPE * sample_rate * _CM3 * physics.density_kg_m3 / (4 * np.pi)
 
     def work(part: slice) -> None:
-        for index in indices[part]:
-            grid = lay_grid(tubes[rows[index]], line, clock.shortest_cell_m)
-            outflow = np.empty(samples * clock.steps)
-            history = np.empty((along.shape[-2], 2, len(grid.position)))
-            layout = grid.outlets, grid.velum, grid.nose, grid.noise_cell
-            sources = clock.up(glottal[index] * _CM3), clock.up(noise[index])
-            arrays = *sources, outflow, history, aligned_zeros(SCRATCH)
-            run(grid.elements, keyframe, *layout, clock.wall, clock.dt, *arrays)
-            radiated[index] = clock.down(outflow) / _CM3
-            slope = np.gradient(outflow, clock.dt) if len(outflow) > 1 else 0 * outflow
-            sound[index] = clock.down(slope) * physics.density_kg_m3 / (4 * np.pi)
+        grids = [lay_grid(tubes[own], line, clock.shortest_cell_m) for own in rows[part]]
+        elements, *layout = interleaved(grids)
+        flows = clock.up([glottal[index] * _CM3 for index in indices[part]])
+        noises = clock.up([noise[index] for index in indices[part]])
+        outflow = np.zeros((len(flows) + 1, len(grids)), np.float32)
+        history = np.empty((along.shape[-2], 2, elements.shape[2]), np.float32)
+        arrays = flows, noises, outflow, history, aligned_zeros(SCRATCH, np.float32)
+        run(elements, keyframe, *layout, np.float32(clock.wall), np.float32(clock.dt), *arrays)
+        outflow = soxr.resample(outflow[:-1], clock.steps, 1)
+        for lane, (index, grid) in enumerate(zip(indices[part], grids, strict=True)):
+            radiated[index] = outflow[:, lane] / _CM3
+            extended = np.pad(radiated[index], _LAGS[-1], "edge")
+            sound[index] = np.convolve(extended, to_sound, "valid")
             if inside:
-                along[:, *index] = _at_sections(history, grid, tubes.lips)
+                own = history[:, :, lane :: len(grids)][:, :, : len(grid.position)]
+                along[:, *index] = _at_sections(own, grid, tubes.lips)
 
-    over_batch(work, len(indices), grain=1)
+    over_batch(work, len(indices), grain=min(LANES, _MOST_STEPS_AT_ONCE // (samples * clock.steps)))
     return Airflow(radiated, sound, *(along if inside else (None, None)))
 
 
@@ -131,13 +139,11 @@ class _Clock:
         courant = math.sqrt(_COURANT**2 - (fastest * dt / 2) ** 2)
         return cls(steps, dt, physics.sound_speed_m_s * dt / courant, wall)
 
-    def up(self, signal: Floats) -> Floats:
-        if not signal.any():
-            return np.zeros(len(signal) * self.steps)
-        return soxr.resample(np.ascontiguousarray(signal), 1, self.steps)
-
-    def down(self, signal: Floats) -> Floats:
-        return soxr.resample(signal, self.steps, 1)
+    def up(self, signals: list[Floats]) -> Singles:
+        """The signals at the rate of the steps, a column each."""
+        if not any(signal.any() for signal in signals):
+            return np.zeros((len(signals[0]) * self.steps, len(signals)), np.float32)
+        return soxr.resample(np.stack(signals, axis=1, dtype=np.float32), 1, self.steps)
 
 
 def _checked_times(times_s: ArrayLike | None, tract: Tract) -> Floats:
@@ -154,7 +160,7 @@ def _checked_times(times_s: ArrayLike | None, tract: Tract) -> Floats:
     return times
 
 
-def _at_sections(history: Floats, grid: Grid, sections: int) -> Floats:
+def _at_sections(history: Singles, grid: Grid, sections: int) -> Floats:
     def weights(position: Floats) -> Floats:
         middles = np.arange(sections) + 0.5
         return np.array([np.interp(middles, position, unit) for unit in np.eye(len(position))])

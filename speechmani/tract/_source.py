@@ -1,7 +1,8 @@
 """Glottal sources, made from their harmonics so that nothing aliases."""
 
+import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -9,12 +10,12 @@ from numpy.typing import ArrayLike
 
 from speechmani.base import SpeechmaniError
 from speechmani.tract._checks import Complexes, Floats, finite, positive, whole, within
-from speechmani.tract._threads import compiled
 
 LOWEST_F0_HZ = 10.0
 LONGEST_S = 120.0
 _PULSES = ("lf", "rosenberg", "impulse")
 _POINTS_PER_PERIOD = 1 << 16
+_PITCH_STEP = 0.02
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -61,7 +62,7 @@ class Source:
         elif self.pulse == "impulse":
             alpha = np.full(count, -1j)
         else:
-            alpha = _series(_lf(self.rd) if self.pulse == "lf" else _rosenberg())
+            alpha = _lf(self.rd) if self.pulse == "lf" else _series(_rosenberg())
         return np.pad(alpha[:count], (0, max(count - len(alpha), 0)))
 
     def waveform(
@@ -79,14 +80,14 @@ class Source:
         pitch = np.exp(np.interp(time, np.linspace(0, 1, len(f0)), np.log(f0))) / sample_rate
         if self.jitter:
             pitch = pitch * _per_cycle(pitch, self.jitter, rng)
-        phase = 2 * np.pi * (np.cumsum(pitch) - pitch)
+        cycles = np.cumsum(pitch) - pitch
         alpha = self.coefficients(int(0.5 / pitch.min()))
-        wave = sum_harmonics(alpha, np.cos(phase), np.sin(phase), pitch)
+        wave = _sum_harmonics(alpha, cycles - np.floor(cycles), pitch)
         if self.shimmer:
             wave *= _per_cycle(pitch, self.shimmer, rng)
         if self.aspiration:
             # Breath is loudest while the glottis is open, early in each cycle.
-            noise = rng.standard_normal(samples) * (1 + 0.6 * np.cos(phase - 2))
+            noise = rng.standard_normal(samples) * (1 + 0.6 * np.cos(2 * np.pi * cycles - 2))
             wave += self.aspiration * np.sqrt(np.mean(wave**2) / np.mean(noise**2)) * noise
         return wave
 
@@ -114,23 +115,35 @@ def sample_count(duration_s: float, sample_rate: int) -> int:
     return round(duration_s * rate)
 
 
-@compiled
-def sum_harmonics(alpha: Complexes, cos: Floats, sin: Floats, pitch: Floats) -> Floats:
-    """Im Σ αₙ·exp(jnφ) by Horner's rule, with `pitch` in cycles per sample.
+def _sum_harmonics(alpha: Complexes, phase: Floats, pitch: Floats) -> Floats:
+    """Im Σ αₙ·exp(2πjnφ), read from finely sampled periods. `pitch` is in cycles per sample.
 
-    A harmonic fades out over the last 2% below the Nyquist frequency, so a glide does not click.
+    Each 2% of pitch has a period that holds only the harmonics below the Nyquist frequency. The
+    sound fades from one period to the next, so a glide neither aliases nor clicks.
     """
-    real, imag = np.zeros(len(cos)), np.zeros(len(cos))
-    for first in range(0, len(cos), 512):
-        block = slice(first, first + 512)
-        x, y, c, s, f = real[block], imag[block], cos[block], sin[block], pitch[block]
-        for n in range(len(alpha), 0, -1):
-            a = alpha[n - 1]
-            for i in range(len(x)):
-                fade = min(max(50 - 100 * n * f[i], 0.0), 1.0)
-                u, v = x[i] + fade * a.real, y[i] + fade * a.imag
-                x[i], y[i] = u * c[i] - v * s[i], u * s[i] + v * c[i]
-    return imag
+
+    @cache
+    def period(count: int) -> Floats:
+        size = 64 << count.bit_length()
+        wave = np.fft.irfft(np.append(0, alpha[:count]) * size / 2j, size)
+        return np.append(wave, wave[0])
+
+    def read(step: int, phase: Floats) -> Floats:
+        table = period(math.ceil(0.5 / highest * math.exp(_PITCH_STEP * max(step, 0))) - 1)
+        place = phase * (len(table) - 1)
+        before = place.astype(int)
+        return table[before] + (place - before) * (table[before + 1] - table[before])
+
+    highest = pitch.max()
+    if pitch.min() == highest:
+        return read(0, phase)
+    drop = np.log(highest / pitch) / _PITCH_STEP
+    steps, wave = drop.astype(np.int16), np.empty(len(phase))
+    for step in range(steps.max() + 1):
+        rows = np.flatnonzero(steps == step)
+        duller, brighter = read(step - 1, phase[rows]), read(step, phase[rows])
+        wave[rows] = duller + (drop[rows] - step) * (brighter - duller)
+    return wave
 
 
 def _per_cycle(pitch: Floats, spread: float, rng: np.random.Generator) -> Floats:
@@ -156,8 +169,8 @@ def _rosenberg() -> Floats:
 
 
 @lru_cache(maxsize=16)
-def _lf(rd: float) -> Floats:
-    """One period of the LF pulse, −1 at the main excitation, with Fant's (1995) timing."""
+def _lf(rd: float) -> Complexes:
+    """The series of the LF pulse, −1 at the main excitation, with Fant's (1995) timing."""
     ra, rk = (4.8 * rd - 1) / 100, (22.4 + 11.8 * rd) / 100
     rg = rk / 4 / (0.11 * rd / (0.5 + 1.2 * rk) - ra)
     peak = 1 / (2 * rg)
@@ -180,4 +193,4 @@ def _lf(rd: float) -> Floats:
     t = np.arange(_POINTS_PER_PERIOD) / _POINTS_PER_PERIOD - end
     opening = -np.exp(rate * np.minimum(t, 0)) * np.sin(omega * (t + end)) / sin
     closing = (np.exp(-decay * rest) - np.exp(-decay * np.maximum(t, 0))) / (decay * ra)
-    return np.where(t < 0, opening, closing)
+    return _series(np.where(t < 0, opening, closing))

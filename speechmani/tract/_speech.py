@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -113,6 +114,7 @@ def parse_phones(
     usual_cm = checked_voice(voice).length_cm
     stretch = 1 if length_cm is None else within(length_cm, "length_cm", 5, 50) / usual_cm
 
+    @cache
     def built_in(symbol: str) -> Tract:
         tract = phone_tract(symbol, voice=voice)
         return tract.scaled_to(stretch * tract.total_length_cm)

@@ -8,17 +8,12 @@ from numpy.typing import ArrayLike
 from speechmani.tract._chain import transfer_function
 from speechmani.tract._checks import Complexes, Floats, positive, whole
 from speechmani.tract._physics import DEFAULT_PHYSICS, Physics
-from speechmani.tract._source import (
-    DEFAULT_SOURCE,
-    Source,
-    checked_f0,
-    sample_count,
-    sum_harmonics,
-)
+from speechmani.tract._source import DEFAULT_SOURCE, Source, checked_f0, sample_count
 from speechmani.tract._tract import Tract
 
 _PEAK = 0.9
 _RINGING_S = 0.25
+_BLOCK = 256
 
 
 def harmonics(
@@ -73,12 +68,11 @@ def synthesize(
 
     count = math.ceil(sample_rate / 2 / f0[0]) - 1
     beta = harmonics(tract, f0_hz=f0[0], count=count, source=source, physics=physics)
-    phase = 2 * np.pi * f0[0] / sample_rate * np.arange(samples)
-    cos, sin, no_fading = np.cos(phase), np.sin(phase), np.zeros(samples)
-    sounds = np.empty((*tract.shape, samples))
-    for index in np.ndindex(tract.shape):
-        sounds[index] = sum_harmonics(beta[index], cos, sin, no_fading)
-    return normalised(sounds)
+    # The blocks of samples differ only in each harmonic's phase at their start.
+    turns = 2j * np.pi * f0[0] / sample_rate * np.arange(1, count + 1)
+    block = np.exp(np.outer(turns, np.arange(_BLOCK)))
+    parts = [(beta * np.exp(turns * start) @ block).imag for start in range(0, samples, _BLOCK)]
+    return normalised(np.concatenate(parts, axis=-1)[..., :samples])
 
 
 def normalised(sounds: Floats) -> Floats:

@@ -6,45 +6,28 @@ two threads call in at once, as they do when a corpus is synthesized.
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from functools import partial
 
 import numba
 import numpy as np
-from numba.extending import intrinsic
+from numba.extending import register_jitable
 
-from speechmani.base import blocks
-from speechmani.tract._checks import Floats
+from speechmani import base
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "nsz", "arcp"}}
-compiled = numba.njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)
-inner = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
-"""For a function that only kernels call. It compiles sooner, and Python must never call it."""
-
-
-@intrinsic
-def use_widest_vectors(typing_context: Any) -> tuple[Any, Callable[..., None]]:
-    """Let the calling kernel use all 512 bits of AVX-512, where LLVM would stop at 256."""
-
-    def mark(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        # llvmlite's own `add` accepts only the attributes that have no value.
-        set.add(builder.function.attributes, '"prefer-vector-width"="512"')
-
-    return numba.void(), mark
+_OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "nsz", "arcp"}}
+compiled = partial(base.compiled, **_OPTIONS)
+inner = register_jitable(**_OPTIONS)
+"""For a function that only kernels call, which compiles sooner."""
 
 
-def aligned_zeros(size: int) -> Floats:
+def aligned_zeros(size: int, dtype: type = float) -> np.ndarray:
     """Scratch that starts on a cache line. Allocating inside a kernel is slow to compile."""
-    spare = np.zeros(size + 8)
-    return spare[-spare.ctypes.data // 8 % 8 :][:size]
+    spare = np.zeros(size + 16, dtype)
+    return spare[-spare.ctypes.data % 64 // spare.itemsize :][:size]
 
 
 def over_batch(work: Callable[[slice], object], count: int, *, grain: int) -> None:
     """Call `work` on slices of at most `grain` rows, on ``NUMBA_NUM_THREADS`` threads."""
-    parts = list(blocks(count, max(grain, 1)))
-    threads = min(numba.config.NUMBA_NUM_THREADS, len(parts))
-    if threads <= 1:
-        for part in parts:
-            work(part)
-    else:
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(work, parts))
+    parts = list(base.blocks(count, max(grain, 1)))
+    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
+        list((pool.map if len(parts) > 1 else map)(work, parts))

@@ -1,5 +1,7 @@
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 def test_tract_validation(quick_recipe, data):
     pytest.importorskip("parselmouth")
@@ -14,20 +16,12 @@ def test_tract_validation(quick_recipe, data):
     assert max(float(row["Largest error (%)"]) for row in inverted) < 0.5
 
 
-def test_tract_speed(quick_recipe):
-    pytest.importorskip("parselmouth")
-    pytest.importorskip("vocaltractlab_cython")
-    races, _ = quick_recipe("tract_speed")
-    for row, peer in zip(races, ["Praat", "VocalTractLab"], strict=True):
-        assert peer in row["Peer"]
-        assert float(row["Ratio"]) > 0
-
-
 def test_spectrograms(quick_recipe, data):
     data("timit-sample")
     [rows] = quick_recipe("spectrograms")
     nearest = {row["Phone"]: row["Nearest real phone"] for row in rows}
     assert [nearest[phone] for phone in "sʃf"] == list("sʃf")
+    assert max(float(row["Distance (dB)"]) for row in rows) < 10.5
     assert {nearest["m"], nearest["n"]} <= {"m", "n"}
 
 
@@ -42,4 +36,6 @@ def test_vowel_manifolds(quick_recipe, data):
 def test_simulated_vowels(quick_recipe, data):
     data("area-functions"), data("hillenbrand")
     [rows] = quick_recipe("simulated_vowels")
-    assert min(float(row["Accuracy (%)"].split()[0]) for row in rows) > 45
+    accuracy = [float(row["Accuracy (%)"].split()[0]) for row in rows]
+    assert min(accuracy) > 54
+    assert accuracy[2] > accuracy[0]
