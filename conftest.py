@@ -16,6 +16,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--slow"):
+        for item in items:
+            if item.get_closest_marker("slow"):
+                item.add_marker(pytest.mark.skip(reason="slow: add --slow"))
+
+
 @pytest.fixture(scope="session")
 def data():
     """``data("hillenbrand")`` is that corpus's folder; without it the test is skipped."""
@@ -39,8 +50,8 @@ def _private_cache(tmp_path_factory):
 @pytest.fixture
 def few_landmarks(monkeypatch):
     """Learn in a fraction of the time, for tests of what surrounds the learning."""
-    monkeypatch.setattr("speechmani.phones._frame_learner.LANDMARKS", 300)
-    monkeypatch.setattr("speechmani.phones._speech_learner.GUESS_FRAMES", 2000)
+    monkeypatch.setattr("speechmani.phones.train._frame_learner.LANDMARKS", 300)
+    monkeypatch.setattr("speechmani.phones.train._self_training.MOST_FRAMES", 2000)
 
 
 @pytest.fixture(autouse=True)

@@ -11,11 +11,11 @@ from matplotlib.axes import Axes
 
 from speechmani.corpus import Recording, read_corpus
 from speechmani.features import Frames
-from speechmani.phones import PhoneModel, Trainer
-from speechmani.phones._scoring import score_segments
+from speechmani.phones import PhoneModel, Trainer, score_segments
 
 ACCURACY, ERROR = "token accuracy", "phone error rate"
-LEARNERS = {"with unlabelled audio": False, "supervised": True}
+LEARNERS = {"with unlabelled audio": True, "supervised": False}
+AUTO = "auto"
 ARCTIC_TEST = 40
 
 Measures = dict[str, float]
@@ -51,20 +51,27 @@ def measure(model: PhoneModel, frames: Frames, test: Sequence[Recording]) -> Mea
 
 
 def learning_curves(
-    folds: Sequence[tuple[Fold, Frames]], counts: Sequence[int], draws: int, calibrated: int = 0
+    folds: Sequence[tuple[Fold, Frames]], counts: Sequence[int], draws: int
 ) -> Curves:
-    """Both learners on the same draws. Only those with `calibrated` utterances are calibrated."""
+    """Both learners on the same draws, and whichever of them `--unlabelled auto` chooses."""
     curves: dict[tuple[int, str], list[Measures]] = {}
     for number, (fold, frames) in enumerate(folds):
         trainer = Trainer(frames, [unlabelled(each) for each in fold.train])
-        for count, draw, (learner, supervised) in product(counts, range(draws), LEARNERS.items()):
-            model = trainer.fit(
-                draw_labels(fold.train, count, number, draw),
-                supervised=supervised,
-                calibrate=count == calibrated and not supervised,
-            )
-            curves.setdefault((count, learner), []).append(measure(model, frames, fold.test))
+        for count, draw in product(counts, range(draws)):
+            training = trainer.on(draw_labels(fold.train, count, number, draw))
+            found = {use: measure(training.model(use), frames, fold.test) for use in (True, False)}
+            for learner, use in {AUTO: training.choice.used, **LEARNERS}.items():
+                curves.setdefault((count, learner), []).append(found[use])
     return curves
+
+
+def calibration_rows(curves: Curves) -> list[dict[str, object]]:
+    errors = ("token calibration error", "segment calibration error")
+    return [
+        {"labelled utterances": count, **summary(draws, errors, digits=3)}
+        for (count, learner), draws in curves.items()
+        if learner == AUTO
+    ]
 
 
 def summary(draws: Sequence[Measures], names: Sequence[str], digits: int = 1) -> dict[str, str]:
@@ -81,15 +88,15 @@ def curve_rows(curves: Curves) -> list[dict[str, object]]:
 
 def plot_curves(axes: Axes, curves: Curves, name: str, colour: str = "C0", title: str = "") -> None:
     counts = sorted({count for count, _ in curves})
-    for learner, supervised in LEARNERS.items():
+    for learner, use in LEARNERS.items():
         values = np.array([[draw[name] for draw in curves[count, learner]] for count in counts])
         axes.errorbar(
             counts,
             values.mean(axis=1),
             values.std(axis=1),
-            fmt="s--" if supervised else "o-",
+            fmt="o-" if use else "s--",
             color=colour,
-            alpha=0.55 if supervised else 1,
+            alpha=1 if use else 0.55,
             capsize=3,
             label=f"{title} {learner}".strip(),
         )

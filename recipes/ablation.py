@@ -9,7 +9,7 @@ from _corpora import Fold, timit_folds, timit_recordings, unlabelled
 from _recipe import Recipe, mean_and_spread, run
 from matplotlib.figure import Figure
 
-from speechmani.features import FrontEnd, extract_frames
+from speechmani.features import Mfcc, extract_frames
 from speechmani.phones import Ingredient, Trainer
 
 COUNTS = (3, 10)
@@ -64,11 +64,11 @@ def error_rates(
     found: dict[int, dict[str, list[float]]] = {count: {} for count in counts}
     variants = {WHOLE: frozenset(), **{str(each): frozenset({each}) for each in Ingredient}}
     for number, fold in enumerate(folds):
-        frames = extract_frames([*fold.train, *fold.test], FrontEnd())
+        frames = extract_frames([*fold.train, *fold.test], Mfcc())
         trainer = Trainer(frames, [unlabelled(each) for each in fold.train])
         for count, draw, (name, without) in product(counts, range(draws), variants.items()):
             shown = draw_labels(fold.train, count, number, draw)
-            model = trainer.fit(shown, without=without, calibrate=False)
+            model = trainer.on(shown, without=without).model(True, calibrate=False)
             found[count].setdefault(name, []).append(measure(model, frames, fold.test)[ERROR])
     return found
 

@@ -11,7 +11,11 @@ from sklearn.cluster import KMeans, SpectralClustering
 from sklearn.metrics import normalized_mutual_info_score
 
 from speechmani.corpus import Recording
-from speechmani.features import FrontEnd, extract_frames, token_vectors
+from speechmani.features import (
+    Mfcc,
+    extract_frames,
+    token_vectors,
+)
 from speechmani.geometry import cheeger_cut
 from speechmani.geometry._graph import neighbor_graph
 from speechmani.geometry._neighbors import nearest_neighbors
@@ -31,7 +35,7 @@ Labelled = tuple[np.ndarray, np.ndarray]
 
 def tokens(recordings: Sequence[Recording]) -> Labelled:
     segments = [recording.segments for recording in recordings]
-    vectors = token_vectors(extract_frames(recordings, FrontEnd()), recordings, segments)
+    vectors = token_vectors(extract_frames(recordings, Mfcc()), recordings, segments)
     return vectors, np.array([segment.label for each in segments for segment in each])
 
 

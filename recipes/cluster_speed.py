@@ -11,7 +11,7 @@ from sklearn.metrics import normalized_mutual_info_score
 
 from speechmani.base import Segment, use_workers
 from speechmani.corpus import read_corpus
-from speechmani.features import FrontEnd, extract_frames
+from speechmani.features import Mfcc, extract_frames
 from speechmani.learn import SpectralClusterer
 from speechmani.phones._intervals import covering_labels
 
@@ -20,7 +20,7 @@ CLUSTERS = 40
 
 def labelled_frames(recipe: Recipe, count: int) -> tuple[np.ndarray, list[str]]:
     recordings = read_corpus(recipe.corpus("arctic-slt")).recordings[: count // 200]
-    frames = extract_frames(recordings, FrontEnd())
+    frames = extract_frames(recordings, Mfcc())
     labels = []
     for recording in recordings:
         rows = frames.span(recording)

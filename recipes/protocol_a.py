@@ -6,6 +6,7 @@ from _continuous import (
     ERROR,
     Measures,
     arctic_fold,
+    calibration_rows,
     curve_rows,
     draw_labels,
     learning_curves,
@@ -17,7 +18,11 @@ from _corpora import Fold
 from _recipe import Recipe, mean_and_spread, run
 from matplotlib.figure import Figure
 
-from speechmani.features import Frames, FrontEnd, extract_frames
+from speechmani.features import (
+    Frames,
+    Mfcc,
+    extract_frames,
+)
 from speechmani.phones import Trainer
 
 FEWEST = 3
@@ -28,7 +33,7 @@ def main(recipe: Recipe) -> None:
     counts, draws, amounts = (FEWEST, 10, 30), 5, (0, 30, 200)
     if recipe.quick:
         fold, counts, draws, amounts = Fold(fold.train[:20], fold.test[:5]), (FEWEST,), 1, (0,)
-    frames = extract_frames([*fold.train, *fold.test], FrontEnd())
+    frames = extract_frames([*fold.train, *fold.test], Mfcc())
     curves = learning_curves([(fold, frames)], counts, draws)
     recipe.table(
         f"Protocol A with MFCCs, in per cent: mean ± standard deviation over {draws} draws. "
@@ -36,6 +41,7 @@ def main(recipe: Recipe) -> None:
         f"{len(fold.train):,} are in the graphs. The corpus's labels are an automatic alignment.",
         curve_rows(curves),
     )
+    recipe.table("Expected calibration error with `--unlabelled auto`.", calibration_rows(curves))
 
     by_amount = {
         amount: [with_some_audio(fold, frames, amount, draw) for draw in range(draws)]
@@ -76,7 +82,7 @@ def with_some_audio(fold: Fold, frames: Frames, amount: int, draw: int) -> Measu
     drawn = draw_labels(fold.train, FEWEST, 0, draw)
     kept = [each for each in drawn if each.segments]
     kept += [each for each in drawn if not each.segments][:amount]
-    return measure(Trainer(frames, kept).fit(kept, calibrate=False), frames, fold.test)
+    return measure(Trainer(frames, kept).on(kept).model(True, calibrate=False), frames, fold.test)
 
 
 if __name__ == "__main__":

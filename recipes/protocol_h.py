@@ -15,8 +15,8 @@ from simulated_vowels import simulate_speakers
 from speechmani import jobs
 from speechmani.base import Segment, use_workers
 from speechmani.corpus import Recording, data_folder, write_table
-from speechmani.features import FrontEnd, extract_frames
-from speechmani.phones._tokens import TokenTrainer
+from speechmani.features import Mfcc, extract_frames
+from speechmani.phones.train._token_learner import TokenTrainer
 
 SIMULATED_SPEAKERS = 40
 
@@ -90,7 +90,7 @@ class Learner:
     def __init__(self, tokens: Sequence[Recording], simulated: Sequence[Recording] = ()) -> None:
         self.tokens, self.hidden = tokens, [boundaries_only(token) for token in tokens]
         self.seeds = [each for each in simulated if each.speaker == simulated[0].speaker]
-        self.frames = extract_frames([*tokens, *simulated], FrontEnd())
+        self.frames = extract_frames([*tokens, *simulated], Mfcc())
         self.trainer = TokenTrainer(self.frames, [*self.hidden, *map(boundaries_only, simulated)])
 
     def accuracies(

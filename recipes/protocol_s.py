@@ -12,9 +12,13 @@ from matplotlib.figure import Figure
 from speechmani import SpeechmaniError
 from speechmani.base import UNKNOWN, use_workers
 from speechmani.corpus import Recording
-from speechmani.features import FrontEnd, extract_frames, token_vectors
-from speechmani.phones._choice import choose_vectors
-from speechmani.phones._token_space import TokenSpace
+from speechmani.features import (
+    choose_front_end,
+    extract_frames,
+    token_vectors,
+)
+from speechmani.phones.discover._suggestions import choose_vectors
+from speechmani.phones.train._token_space import TokenSpace
 
 BASELINE, RANDOM, CHOSEN, ROUNDS = "Random, supervised", "Random", "Chosen", "Chosen in two rounds"
 CHOSEN_MULTIPLES = (0.5, 1, 2)
@@ -85,7 +89,9 @@ def main(recipe: Recipe) -> None:
 
 def measure(recordings: Sequence[Recording], kind: str, budget: int, seeds: int) -> Curves:
     segments = [recording.segments for recording in recordings]
-    vectors = token_vectors(extract_frames(recordings, FrontEnd(kind=kind)), recordings, segments)
+    vectors = token_vectors(
+        extract_frames(recordings, choose_front_end({"features": kind})), recordings, segments
+    )
     labels = np.array([segment.label for each in segments for segment in each])
     curves: Curves = {way: defaultdict(list) for way in (BASELINE, RANDOM, CHOSEN, ROUNDS)}
     space = TokenSpace(vectors)

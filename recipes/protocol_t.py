@@ -3,13 +3,24 @@
 import argparse
 from collections.abc import Sequence
 
-from _continuous import ACCURACY, ERROR, curve_rows, learning_curves, plot_curves, summary
+from _continuous import (
+    ACCURACY,
+    ERROR,
+    calibration_rows,
+    curve_rows,
+    learning_curves,
+    plot_curves,
+)
 from _corpora import Fold, timit_folds, timit_recordings
 from _recipe import Recipe, run
 from matplotlib.figure import Figure
 
 from speechmani.corpus import Recording
-from speechmani.features import Frames, FrontEnd, extract_frames
+from speechmani.features import (
+    Frames,
+    choose_front_end,
+    extract_frames,
+)
 
 CORE_TEST_SPEAKERS = frozenset(
     "mdab0 mwbt0 felc0 mtas1 mwew0 fpas0 mjmp0 mlnt0 fpkt0 mlll0 mtls0 fjlm0 "  # noqa: SIM905
@@ -31,20 +42,18 @@ def main(recipe: Recipe) -> None:
     kinds = recipe.arguments.features or (["mfcc"] if recipe.quick else ["mfcc", "neural"])
     for number, kind in enumerate(kinds):
         with_frames = [(fold, fold_frames(fold, kind)) for fold in folds]
-        curves = learning_curves(with_frames, counts, draws, calibrated=counts[-1])
+        curves = learning_curves(with_frames, counts, draws)
         recipe.table(
             f"Protocol T with `--features {kind}`, in per cent: mean ± standard deviation over "
             f"{len(folds)} × {draws} folds and draws, with {sizes}. Test speakers are new and stay "
             "out of both graphs. Token accuracy has the true boundaries; the rest have none.",
             curve_rows(curves),
         )
-        errors = ("token calibration error", "segment calibration error")
-        at_most = curves[counts[-1], "with unlabelled audio"]
-        calibration.append({"features": kind, **summary(at_most, errors, digits=3)})
+        calibration += [{"features": kind, **row} for row in calibration_rows(curves)]
         for axes, name in zip(panels, (ACCURACY, ERROR), strict=True):
             plot_curves(axes, curves, name, f"C{number}", kind)
     recipe.table(
-        f"Expected calibration error of the confidences at {counts[-1]} labelled utterances, for "
+        "Expected calibration error of the confidences with `--unlabelled auto`, for "
         "tokens with given boundaries and for decoded segments.",
         calibration,
     )
@@ -69,7 +78,7 @@ def full_timit(recordings: Sequence[Recording]) -> list[Fold]:
 
 def fold_frames(fold: Fold, kind: str) -> Frames:
     """Whatever the front end fits, it fits on the training audio alone."""
-    fitted = extract_frames(fold.train, FrontEnd(kind=kind)).front_end
+    fitted = extract_frames(fold.train, choose_front_end({"features": kind})).front_end
     return extract_frames([*fold.train, *fold.test], fitted)
 
 

@@ -12,16 +12,10 @@ from matplotlib.figure import Figure
 
 from speechmani import jobs
 from speechmani.corpus import read_corpus
-from speechmani.features import FrontEnd, extract_frames
-from speechmani.phones import Trainer
-from speechmani.phones._scoring import score_segments
+from speechmani.phones import score_segments
 
-COLUMNS = (
-    "phone error rate",
-    "empty time given a phone",
-    "supervised: phone error rate",
-    "supervised: empty time",
-)
+CHOICES = ("auto", "use", "ignore")
+COLUMNS = [f"{each}: {name}" for each in CHOICES for name in ("phone error rate", "empty time")]
 
 
 def main(recipe: Recipe) -> None:
@@ -36,9 +30,10 @@ def main(recipe: Recipe) -> None:
         results = {language.name: measure(language, kind) for language in languages}
         results["mean"] = [statistics.fmean(each) for each in zip(*results.values(), strict=True)]
         recipe.table(
-            f"Protocol V with `--features {kind}` and no other option, in per cent. In each "
-            "language every other recording keeps its labels and the rest are scored, pauses left "
-            "out. Pauses are empty intervals, so silence is learned from the quiet time.",
+            f"Protocol V with `--features {kind}` and each choice of `--unlabelled`, in per cent. "
+            "In each language every other recording keeps its labels and the rest are scored, "
+            "pauses left out. Pauses are empty intervals, so silence is learned from the quiet "
+            "time. `ignore` is the supervised learner. Empty time is the share given a phone.",
             [
                 {"language": name, **{c: f"{v:.1f}" for c, v in zip(COLUMNS, row, strict=True)}}
                 for name, row in results.items()
@@ -48,7 +43,7 @@ def main(recipe: Recipe) -> None:
         places = places + (2 * number + 0.5) * width - 0.4
         colour = f"C{number}"
         axes.bar(places, errors[:, 0], width, color=colour, label=kind)
-        axes.bar(places + width, errors[:, 2], width, color=colour, alpha=0.4, label="supervised")
+        axes.bar(places + width, errors[:, 4], width, color=colour, alpha=0.4, label="supervised")
         axes.set_xticks(range(len(results)), results)
     axes.set(ylabel="phone error rate (%)")
     axes.legend(ncols=len(kinds))
@@ -64,16 +59,13 @@ def measure(language: Path, kind: str) -> list[float]:
         corpus.mkdir()
         for path in set(language.iterdir()) - set(hidden):
             shutil.copyfile(path, corpus / path.name)
-        labelled = jobs.label(corpus, Path(scratch) / "out", features=kind).segments
-
-        recordings = read_corpus(corpus).recordings
-        frames = extract_frames(recordings, FrontEnd(kind=kind))
-        model = Trainer(frames, recordings).fit(recordings, supervised=True, calibrate=False)
-        names = [each.name for each in recordings]
-        baseline = dict(zip(names, model.label(frames, recordings), strict=True))
+        results = [
+            jobs.label(corpus, Path(scratch) / each, unlabelled=each, features=kind)
+            for each in CHOICES
+        ]
 
     row = []
-    for found in (labelled, baseline):
+    for found in (result.segments for result in results):
         scores = score_segments([each.segments for each in truth], [found[t.name] for t in truth])
         row += [100 * scores.phone_error_rate, 100 * scores.empty_time_with_phone]
     return row

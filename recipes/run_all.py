@@ -23,6 +23,7 @@ SECTIONS = {
         "protocol_v": "Field word lists (protocol V)",
         "protocol_h": "Vowel tokens (protocol H)",
         "ablation": "What each ingredient is worth",
+        "self_training": "When self-training pays",
     },
     "Choosing labels": {
         "protocol_s": "Tokens (protocol S)",
@@ -50,6 +51,7 @@ SECTIONS = {
         "torus_or_sphere": "Torus or sphere",
     },
     "Speed and memory": {
+        "command_speed": "Small jobs, and corrections",
         "scale": "Up to ten hours of audio",
         "learner_speed": "The learners' speed",
         "cluster_speed": "Clustering speed",

@@ -26,7 +26,7 @@ from threadpoolctl import threadpool_limits
 
 from speechmani import Segment
 from speechmani.corpus import Recording, read_annotation, read_corpus
-from speechmani.phones._scoring import score_segments
+from speechmani.phones import score_segments
 
 ESTIMATED_HOURS = 1000
 

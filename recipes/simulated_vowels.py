@@ -15,7 +15,7 @@ from sklearn.metrics import ConfusionMatrixDisplay
 
 from speechmani.base import Segment
 from speechmani.corpus import Recording, read_corpus, write_audio
-from speechmani.features import FrontEnd, extract_frames
+from speechmani.features import Mfcc, extract_frames
 from speechmani.learn import LapRLSClassifier, LapSVMClassifier
 from speechmani.tract import Tract, synthesize
 from speechmani.tract._phones import VOICES
@@ -148,7 +148,7 @@ def simulate_speakers(
 
 def vowel_vectors(recordings: Sequence[Recording]) -> np.ndarray:
     """The middle of each token, for simulated vowels have no durations or consonants."""
-    frames = extract_frames(recordings, FrontEnd())
+    frames = extract_frames(recordings, Mfcc())
     means, speakers = [], []
     for recording in recordings:
         cepstra = frames.unstacked[frames.span(recording)][:, 1:13]

@@ -13,10 +13,13 @@ from speechmani import SpeechmaniError
 from speechmani.base import Segment, use_workers
 from speechmani.corpus import Recording, read_corpus
 from speechmani.corpus.tables._worksheet import CONTEXT_S
-from speechmani.features import Frames, FrontEnd, extract_frames
-from speechmani.phones import Trainer
-from speechmani.phones._choice import choose_tokens
-from speechmani.phones._scoring import score_segments
+from speechmani.features import (
+    Frames,
+    choose_front_end,
+    extract_frames,
+)
+from speechmani.phones import Trainer, score_segments
+from speechmani.phones.discover._suggestions import choose_tokens
 
 BUDGET = 100
 
@@ -37,7 +40,9 @@ def main(recipe: Recipe) -> None:
         try:
             with use_workers():
                 for seed, fold in enumerate(folds):
-                    frames = extract_frames([*fold.train, *fold.test], FrontEnd(kind=kind))
+                    frames = extract_frames(
+                        [*fold.train, *fold.test], choose_front_end({"features": kind})
+                    )
                     for way, error in error_rates(frames, fold, seed):
                         errors[way].append(error)
         except SpeechmaniError as error:
@@ -78,7 +83,9 @@ def error_rates(frames: Frames, fold: Fold, seed: int) -> Iterator[tuple[str, fl
         ("Suggested, as proposed", suggested, False),
         ("Suggested, edges moved", suggested, True),
     ):
-        model = trainer.fit(revealed(fold.train, asked, move_edges=move_edges), calibrate=False)
+        model = trainer.on(revealed(fold.train, asked, move_edges=move_edges)).model(
+            calibrate=False
+        )
         found = model.label(frames, [unlabelled(recording) for recording in fold.test])
         yield way, 100 * score_segments([r.segments for r in fold.test], found).phone_error_rate
 

@@ -5,7 +5,7 @@ from _corpora import hillenbrand_tokens
 from _recipe import Recipe, run
 from matplotlib.figure import Figure
 
-from speechmani.features import FrontEnd, extract_frames
+from speechmani.features import Mfcc, extract_frames
 from speechmani.geometry import dimension_profile
 from speechmani.tract import vowel_manifold
 
@@ -15,7 +15,7 @@ SIMULATED = {"one-tube": None, "two-tube": None, "n-tube": 4, "shape": 4}
 def real_vowels(recipe: Recipe) -> dict[str, np.ndarray]:
     """One frame a token, from its middle: frames of one token would only trace a curve."""
     recordings = hillenbrand_tokens(recipe.corpus("hillenbrand"))[: 300 if recipe.quick else None]
-    frames = extract_frames(recordings, FrontEnd())
+    frames = extract_frames(recordings, Mfcc())
     middles_s = [(r.segments[0].start + r.segments[0].end) / 2 for r in recordings]
     rows = np.array([frames.span(r).start for r in recordings])
     points = frames.unstacked[rows + (np.array(middles_s) / frames.step_s).astype(int)]

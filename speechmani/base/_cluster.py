@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from threadpoolctl import ThreadpoolController
+
 from speechmani.base._errors import SpeechmaniError
 from speechmani.base._threads import in_order, on_one_core
 
@@ -132,7 +134,7 @@ def dask_cluster(address: str) -> Iterator[Cluster]:
 
 
 def _run(function: Callable[[Any], Result], item: bytes) -> Result:
-    return on_one_core(function, pickle.loads(item))
+    return on_one_core(ThreadpoolController(), function, pickle.loads(item))
 
 
 def _size(file: Path) -> int | None:

@@ -1,7 +1,5 @@
 """Tasks on this machine's cores: one thread for each, and no threads of the libraries' own."""
 
-import functools
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -22,6 +20,7 @@ MOST_THREADS_UNASKED = 8
 class Threads:
     executor: ThreadPoolExecutor
     count: int
+    libraries: ThreadpoolController
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         if min(self.count, len(items)) <= 1:
@@ -29,9 +28,9 @@ class Threads:
             return
 
         def submit(item: Item) -> Future[Result]:
-            return self.executor.submit(lambda: on_one_core(function, item))
+            return self.executor.submit(lambda: on_one_core(self.libraries, function, item))
 
-        with _libraries().limit(limits=1):
+        with self.libraries.limit(limits=1):
             yield from in_order(submit, Future.result, items, 2 * self.count)
 
 
@@ -41,17 +40,20 @@ def local_threads(jobs: int | None) -> Iterator[Threads]:
 
     count = jobs or min(cpu_count(), MOST_THREADS_UNASKED)
     executor = ThreadPoolExecutor(count, thread_name_prefix="speechmani")
+    libraries = ThreadpoolController()  # The search is slow, so it is made once for a job.
     try:
-        with _libraries().limit(limits=jobs):
-            yield Threads(executor, count)
+        with libraries.limit(limits=jobs):
+            yield Threads(executor, count, libraries)
     finally:
         # After an error or Ctrl-C, nobody wants the result of a task that is still running.
         executor.shutdown(wait=False, cancel_futures=True)
 
 
-def on_one_core(function: Callable[[Item], Result], item: Item) -> Result:
+def on_one_core(
+    libraries: ThreadpoolController, function: Callable[[Item], Result], item: Item
+) -> Result:
     # OpenMP's limit belongs to the thread that sets it, so it must be set here.
-    _libraries().select(user_api="openmp").limit(limits=1)
+    libraries.select(user_api="openmp").limit(limits=1)
     return function(item)
 
 
@@ -70,13 +72,3 @@ def in_order(
     finally:
         for future in futures:
             future.cancel()
-
-
-def _libraries() -> ThreadpoolController:
-    """The libraries that start threads. The search is slow, and only an import adds one."""
-    return _find_libraries(len(sys.modules))
-
-
-@functools.lru_cache(maxsize=1)
-def _find_libraries(_module_count: int) -> ThreadpoolController:
-    return ThreadpoolController()

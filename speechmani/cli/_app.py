@@ -9,10 +9,12 @@ import typer
 
 from speechmani import __version__
 from speechmani.cli._console import speaking
+from speechmani.cli._options import command_taking
 
 INTERRUPTED = 130
 
 # Each is the function of that name in the module of that name, in the order that --help shows.
+# A module that names a class of shared options as OPTIONS takes those too.
 COMMANDS: dict[str, list[str]] = {
     "Label recordings": [
         "demo",
@@ -68,8 +70,9 @@ def _root(
 
 for panel, names in COMMANDS.items():
     for name in names:
-        command = getattr(importlib.import_module(f"speechmani.cli._{name}"), name)
-        app.command(name, rich_help_panel=panel)(speaking(command))
+        module = importlib.import_module(f"speechmani.cli._{name}")
+        kind = command_taking(module.OPTIONS) if hasattr(module, "OPTIONS") else None
+        app.command(name, cls=kind, rich_help_panel=panel)(speaking(getattr(module, name)))
 
 
 def main() -> None:

@@ -1,22 +1,21 @@
-from typing import Any
-
 import typer
 
 from speechmani import jobs
-from speechmani.base import counted, duration
+from speechmani.base import CorpusOptions, counted, duration
 from speechmani.cli._console import INPUT_PROBLEM, say, show_table
-from speechmani.cli._options import CorpusArgument, with_corpus_options
+from speechmani.cli._options import CorpusArgument
+
+OPTIONS = CorpusOptions
 
 
-@with_corpus_options
-def check(corpus: CorpusArgument, **options: Any) -> None:
+def check(context: typer.Context, corpus: CorpusArgument) -> None:
     """List every problem, and the minutes and tokens per phone and speaker.
 
     The status is 1 if there is an error: something that the other commands would leave out.
 
     Example: `speechmani check recordings --tier phones`
     """
-    result = jobs.check(corpus, **options)
+    result = jobs.check(corpus, **context.obj)
     for problem in result.problems:
         say(f"{'Warning' if problem.severity == 'warning' else 'Error'}: {problem}")
     if result.problems:

@@ -1,22 +1,23 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from speechmani import jobs
-from speechmani.base import counted, percent
+from speechmani.base import CorpusOptions, counted, percent
 from speechmani.cli._console import say
-from speechmani.cli._options import CorpusArgument, OutArgument, with_corpus_options
+from speechmani.cli._options import CorpusArgument, OutArgument
+
+OPTIONS = CorpusOptions
 
 
-@with_corpus_options
 def cluster(
+    context: typer.Context,
     corpus: CorpusArgument,
     out: OutArgument,
     clusters: Annotated[
         int | None,
         typer.Option(metavar="K", min=2, help="How many.", show_default="chosen from the sounds"),
     ] = None,
-    **options: Any,
 ) -> None:
     """Sort the sounds into candidate phone classes, with no labels.
 
@@ -25,7 +26,7 @@ def cluster(
 
     Example: `speechmani cluster recordings clusters --clusters 30`
     """
-    result = jobs.cluster(corpus, out, clusters=clusters, **options)
+    result = jobs.cluster(corpus, out, clusters=clusters, **context.obj)
     tokens = counted(sum(each.size for each in result.clusters), "token")
     say(f"Sorted {tokens} into {counted(len(result.clusters), 'cluster')}.")
     if result.nmi is not None:

@@ -1,19 +1,17 @@
-from typing import Any
+import typer
 
 from speechmani import jobs
-from speechmani.base import percent
+from speechmani.base import LearningOptions, percent
 from speechmani.cli._console import say, show_table
 from speechmani.cli._options import (
     CorpusArgument,
     OutArgument,
-    with_corpus_options,
-    with_learning_options,
 )
 
+OPTIONS = LearningOptions
 
-@with_corpus_options
-@with_learning_options
-def evaluate(corpus: CorpusArgument, out: OutArgument, **options: Any) -> None:
+
+def evaluate(context: typer.Context, corpus: CorpusArgument, out: OutArgument) -> None:
     """Measure accuracy on held-out labels, and whether the unlabelled audio helped.
 
     Whole speakers are held out where several have labels, else recordings, else stretches of time.
@@ -21,7 +19,7 @@ def evaluate(corpus: CorpusArgument, out: OutArgument, **options: Any) -> None:
 
     Example: `speechmani evaluate recordings evaluation`
     """
-    show_evaluation(jobs.evaluate(corpus, out, **options))
+    show_evaluation(jobs.evaluate(corpus, out, **context.obj))
     say(f"Report: {out / 'report.html'}")
 
 
@@ -33,12 +31,18 @@ def show_evaluation(evaluation: "jobs.Evaluation") -> None:
             "Boundary F1": "boundary_f1",
             **measures,
         }
-    sides = evaluation.scores, evaluation.baseline
+    sides = evaluation.scores, evaluation.with_unlabelled, evaluation.baseline
     show_table(
-        [f"On held-out {evaluation.held_out}", "With unlabelled audio", "Labels alone"],
+        [
+            f"On held-out {evaluation.held_out}",
+            "As label runs",
+            "With unlabelled audio",
+            "Labels alone",
+        ],
         [
             [name, *(percent(getattr(side, measure)) for side in sides)]
             for name, measure in measures.items()
         ],
     )
     say(evaluation.verdict)
+    say(evaluation.choice)

@@ -1,16 +1,18 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from speechmani import jobs
-from speechmani.base import counted
+from speechmani.base import CorpusOptions, counted
 from speechmani.cli._console import say
-from speechmani.cli._options import OutArgument, with_corpus_options
+from speechmani.cli._options import OutArgument
+
+OPTIONS = CorpusOptions
 
 
-@with_corpus_options
 def geometry(
+    context: typer.Context,
     corpus: Annotated[
         Path,
         typer.Argument(
@@ -19,7 +21,6 @@ def geometry(
         ),
     ],
     out: OutArgument,
-    **options: Any,
 ) -> None:
     """Measure the shape of the sounds: dimension, spectrum and holes.
 
@@ -28,7 +29,7 @@ def geometry(
 
     Example: `speechmani geometry recordings shape`
     """
-    result = jobs.geometry(corpus, out, **options)
+    result = jobs.geometry(corpus, out, **context.obj)
     say(f"Measured {counted(result.n_points, 'point')}.")
     say(f"Dimension: {result.dimension.estimate:.1f}. {result.dimension.caveat or ''}".strip())
     holes = result.persistence

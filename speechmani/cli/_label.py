@@ -1,28 +1,26 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from speechmani import jobs
-from speechmani.base import PAUSE, counted, duration
+from speechmani.base import PAUSE, LearningOptions, counted, duration
 from speechmani.cli._console import say
 from speechmani.cli._options import (
     CorpusArgument,
     OutArgument,
-    with_corpus_options,
-    with_learning_options,
 )
 
+OPTIONS = LearningOptions
 
-@with_corpus_options
-@with_learning_options
+
 def label(
+    context: typer.Context,
     corpus: CorpusArgument,
     out: OutArgument,
     model: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Use this model, made by `train`.")
     ] = None,
-    **options: Any,
 ) -> None:
     """Learn from the labelled part of a corpus, and label the rest.
 
@@ -31,7 +29,7 @@ def label(
 
     Example: `speechmani label recordings results`
     """
-    result = jobs.label(corpus, out, model=model, **options)
+    result = jobs.label(corpus, out, model=model, **context.obj)
     predicted = sum(
         segment.confidence is not None and segment.label != PAUSE
         for segments in result.segments.values()
@@ -39,6 +37,8 @@ def label(
     )
     audio = f"{counted(len(result.segments), 'recording')} ({duration(result.duration_s)})"
     say(f"Predicted {counted(predicted, 'segment')} in {audio}.")
+    if result.unlabelled:
+        say(result.unlabelled)
     if result.skipped:
         say(f"Skipped {counted(len(result.skipped), 'bad file')}, which the report lists.")
     say(f"Report: {result.report}")

@@ -1,21 +1,22 @@
 """speechmani suggest"""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from speechmani import jobs
-from speechmani.base import counted
+from speechmani.base import CorpusOptions, counted
 from speechmani.cli._console import say
-from speechmani.cli._options import CorpusArgument, OutArgument, with_corpus_options
+from speechmani.cli._options import CorpusArgument, OutArgument
+
+OPTIONS = CorpusOptions
 
 
-@with_corpus_options
 def suggest(
+    context: typer.Context,
     corpus: CorpusArgument,
     out: OutArgument,
     budget: Annotated[int, typer.Option(help="How many tokens to choose.", min=1, metavar="N")],
-    **options: Any,
 ) -> None:
     """Choose the tokens most worth labelling, and lay them out as a worksheet.
 
@@ -24,7 +25,7 @@ def suggest(
 
     Example: `speechmani suggest recordings round1 --budget 100`
     """
-    result = jobs.suggest(corpus, out, budget=budget, **options)
+    result = jobs.suggest(corpus, out, budget=budget, **context.obj)
     recordings = counted(len({token.file for token in result.tokens}), "recording")
     say(f"Chose {counted(len(result.tokens), 'token')} from {recordings}.")
     say(f"Open {out / 'worksheet.wav'} with {out / 'worksheet.TextGrid'} in Praat.")

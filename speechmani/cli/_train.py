@@ -1,28 +1,29 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from speechmani import jobs
-from speechmani.base import counted, duration
+from speechmani.base import LearningOptions, counted, duration
 from speechmani.cli._console import say
-from speechmani.cli._options import CorpusArgument, with_corpus_options, with_learning_options
+from speechmani.cli._options import CorpusArgument
+
+OPTIONS = LearningOptions
 
 
-@with_corpus_options
-@with_learning_options
 def train(
+    context: typer.Context,
     corpus: CorpusArgument,
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="The model file to write.")],
-    **options: Any,
 ) -> None:
     """Learn from a corpus, and keep the model for `label --model`.
 
     Example: `speechmani train recordings my-language.model`
     """
-    result = jobs.train(corpus, model, **options)
+    result = jobs.train(corpus, model, **context.obj)
     say(
         f"Learned {counted(len(result.phones), 'phone')} from "
         f"{counted(result.labelled_tokens, 'label')} and {duration(result.duration_s)} of audio."
     )
+    say(result.unlabelled)
     say(f"Model: {result.model}")

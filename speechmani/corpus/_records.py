@@ -90,6 +90,10 @@ class Recording:
             name, Path(name), speaker, duration_s, int(sample_rate), segments=labels, samples=sound
         )
 
+    def with_segments(self, segments: Iterable[Segment]) -> Self:
+        """The same recording with these labels in place of its own."""
+        return replace(self, segments=_validated(segments, self.duration_s, self.name))
+
 
 @dataclass(frozen=True, slots=True)
 class Token:

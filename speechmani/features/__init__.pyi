@@ -2,7 +2,7 @@ from ._cache import CacheUsage as CacheUsage
 from ._cache import cache_folder as cache_folder
 from ._cache import cache_usage as cache_usage
 from ._cache import clear_cache as clear_cache
-from ._extracting import extract_frames as extract_frames
+from ._extraction import extract_frames as extract_frames
 from ._frames import Frames as Frames
 from ._front_end import FrontEnd as FrontEnd
 from ._matrix import FrameMatrix as FrameMatrix
@@ -10,3 +10,10 @@ from ._pooling import part_means as part_means
 from ._stretches import steady_stretches as steady_stretches
 from ._tokens import scaled_token_vectors as scaled_token_vectors
 from ._tokens import token_vectors as token_vectors
+from .extractors import LogMel as LogMel
+from .extractors import Mfcc as Mfcc
+from .extractors import Npy as Npy
+from .extractors import Wav2Vec2 as Wav2Vec2
+from .extractors import choose_front_end as choose_front_end
+from .extractors import front_end_from_json as front_end_from_json
+from .extractors import front_end_to_json as front_end_to_json

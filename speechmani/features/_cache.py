@@ -64,7 +64,7 @@ def cache_usage() -> CacheUsage:
 
 def clear_cache() -> None:
     """Delete our own files and no others, since SPEECHMANI_CACHE may name any folder."""
-    from speechmani.features._entry import close_maps
+    from speechmani.features._cache_entry import close_maps
 
     close_maps()
     for path, _ in _files(EXTRACTED, NORMALISED):

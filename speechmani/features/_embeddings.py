@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from speechmani.features._entry import Entry
+from speechmani.features._cache_entry import Entry
 from speechmani.features._spectra import STEP_S
 
 _SCALE_BYTES = 4

@@ -1,7 +1,7 @@
 """The frames of a corpus, as a handle on the cache."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Self
 
@@ -10,10 +10,11 @@ import numpy as np
 from speechmani.corpus import Problem, Recording
 from speechmani.features._front_end import FrontEnd
 from speechmani.features._matrix import NO_CONTEXT, FrameMatrix
-from speechmani.features._normalising import normalise
 from speechmani.features._source import Source
+from speechmani.features._speaker_normalisation import normalise
+from speechmani.features._speaker_statistics import SpeakerStatistics
 from speechmani.features._spectra import STEP_S
-from speechmani.features._voices import BAND_RANGE_DB, Voice
+from speechmani.features.extractors import Mfcc
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Frames:
     matrix: FrameMatrix
     front_end: FrontEnd
     sources: tuple[Source, ...] = field(repr=False)
-    voices: Mapping[str, Voice] = field(repr=False)
+    speakers: Mapping[str, SpeakerStatistics] = field(repr=False)
     problems: tuple[Problem, ...] = ()
     extracted: int = 0
 
@@ -49,11 +50,12 @@ class Frames:
         """Each frame's loudness, where 0 is that of the speaker's vowels."""
         source = self.sources[self._numbers[recording.name]]
         loudness = np.concatenate([source.loudness_db(rows) for rows in source.blocks()])
-        return np.maximum(loudness - self.voices[source.speaker].level.speech_db, -BAND_RANGE_DB)
+        level = self.speakers[source.speaker].level
+        return np.maximum(loudness - level.speech_db, -level.band_range_db)
 
     def is_quiet(self, recording: Recording) -> np.ndarray:
         """Which frames are near the noise floor, or far below the speaker's vowels."""
-        level = self.voices[self.sources[self._numbers[recording.name]].speaker].level
+        level = self.speakers[self.sources[self._numbers[recording.name]].speaker].level
         return self.loudness_db(recording) < level.quiet_db - level.speech_db
 
     def subset(self, recordings: Sequence[Recording]) -> Self:
@@ -68,17 +70,19 @@ class Frames:
             source = self.sources[numbers[-1]]
             kept.append(range(len(source))[rows])
             sources.append(replace(source, name=name, rows=source.rows[rows]))
-        voices = {source.speaker: self.voices[source.speaker] for source in sources}
+        speakers = {source.speaker: self.speakers[source.speaker] for source in sources}
         matrix = self.matrix.excerpts(numbers, kept)
-        return type(self)(matrix, self.front_end, tuple(sources), voices)
+        return type(self)(matrix, self.front_end, tuple(sources), speakers)
 
     def cepstral(self) -> Self:
         """The same rows as MFCCs, whatever the front end. This reads no audio."""
-        if self.front_end.kind == "mfcc":
-            return self
-        front_end = FrontEnd(kind="mfcc", top_hz=self.front_end.top_hz)
+        return self if isinstance(self.front_end, Mfcc) else self._cepstral
+
+    @cached_property
+    def _cepstral(self) -> Self:
+        front_end = Mfcc(**{each.name: getattr(self.front_end, each.name) for each in fields(Mfcc)})
         sources = tuple(replace(source, embedding=None) for source in self.sources)
-        matrix = normalise(sources, self.voices, front_end)
+        matrix = normalise(sources, self.speakers, front_end)
         return replace(self, matrix=matrix, front_end=front_end, sources=sources)
 
     def warped(self, factor: float) -> Self:
@@ -89,7 +93,7 @@ class Frames:
         """
         if not self.front_end.is_spectral:
             raise TypeError(f"{self.front_end.kind} frames have no frequency axis to warp")
-        return replace(self, matrix=normalise(self.sources, self.voices, self.front_end, factor))
+        return replace(self, matrix=normalise(self.sources, self.speakers, self.front_end, factor))
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

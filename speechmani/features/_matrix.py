@@ -9,10 +9,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from speechmani.features._entry import Entry
+from speechmani.features._cache_entry import Entry
 
-CONTEXT = ((-6, 0.4), (-4, 0.6), (-2, 0.85), (0, 1.0), (2, 0.85), (4, 0.6), (6, 0.4))
-"""The offset, in frames, and the weight of each frame in a stack."""
 NO_CONTEXT = ((0, 1.0),)
 
 

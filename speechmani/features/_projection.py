@@ -7,7 +7,7 @@ import numpy as np
 from speechmani.base import map_workers
 from speechmani.features._front_end import Projection
 from speechmani.features._source import Source, batches
-from speechmani.features._voices import Voice
+from speechmani.features._speaker_statistics import SpeakerStatistics
 
 COMPONENTS = 128
 WHITENING = 0.15
@@ -17,11 +17,13 @@ _FITTED_FRAMES = 200_000
 _TASK_FRAMES = 100_000
 
 
-def fit_projection(sources: Sequence[Source], voices: Mapping[str, Voice]) -> Projection:
+def fit_projection(
+    sources: Sequence[Source], speakers: Mapping[str, SpeakerStatistics]
+) -> Projection:
     """Standardise the frames, less their speakers' means, and find their principal components."""
     stride = max(2, sum(map(len, sources)) // _FITTED_FRAMES)
     tasks = [
-        [(source, voices[source.speaker], stride) for source in group]
+        [(source, speakers[source.speaker], stride) for source in group]
         for group in batches(sources, len, _TASK_FRAMES)
     ]
     scatter = np.asarray(sum(map_workers(_scatter, tasks, "Fitting the projection")))
@@ -37,13 +39,13 @@ def fit_projection(sources: Sequence[Source], voices: Mapping[str, Voice]) -> Pr
     )
 
 
-def _scatter(task: list[tuple[Source, Voice, int]]) -> np.ndarray:
+def _scatter(task: list[tuple[Source, SpeakerStatistics, int]]) -> np.ndarray:
     total = np.zeros((len(task[0][1].embedding_mean),) * 2)
-    for source, voice, stride in task:
+    for source, speaker, stride in task:
         assert source.embedding is not None
         for rows in source.blocks():
-            weights = voice.level.weights(source.loudness_db(rows))[::stride, None]
-            centred = source.embedding[rows][::stride] - voice.embedding_mean
+            weights = speaker.level.weights(source.loudness_db(rows))[::stride, None]
+            centred = source.embedding[rows][::stride] - speaker.embedding_mean
             centred *= np.sqrt(weights)
             total += centred.T @ centred
     return total

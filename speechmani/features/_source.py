@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from speechmani.base import blocks
-from speechmani.features._entry import Entry
+from speechmani.features._cache_entry import Entry
 
 Item = TypeVar("Item")
 

@@ -4,19 +4,15 @@ import math
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-import librosa
 import numpy as np
-from scipy.fft import dct
+
+from speechmani.features._settings import Spectra
 
 SAMPLE_RATE = 16_000
 HOP = 160
-WINDOW = 400
 STEP_S = HOP / SAMPLE_RATE
-MEL_BANDS = 40
-BOTTOM_HZ = 40.0
 DIGITAL_SILENCE_DB = -150.0
 
-_FFT_SIZE = 512
 _BLOCK_FRAMES = 1000
 
 
@@ -47,47 +43,57 @@ def windows(
         pass
 
 
-def log_mel(samples: Iterable[np.ndarray], count: int, top_hz: float) -> Iterator[np.ndarray]:
+def log_mel(
+    samples: Iterable[np.ndarray], count: int, spectra: Spectra, top_hz: float
+) -> Iterator[np.ndarray]:
     """Yield `count` rows in blocks: the loudness, then each mel band's power, all in dB.
 
-    Row i is the spectrum of the 25 ms around the time (i + ½)·`STEP_S`.
+    Row i is the spectrum of the window around the time (i + ½)·`STEP_S`.
     """
-    lead, stride = (_FFT_SIZE - HOP) // 2, _BLOCK_FRAMES * HOP
+    lead, stride = (spectra.fft_size - HOP) // 2, _BLOCK_FRAMES * HOP
     firsts = range(0, count, _BLOCK_FRAMES)
     cut = windows(samples, lead=lead, size=stride + 2 * lead, stride=stride, count=len(firsts))
-    taper, filters = _analysis(top_hz)
+    taper, filters = _analysis(spectra, top_hz)
     for first, window in zip(firsts, cut, strict=True):
         padded = np.zeros(min(_BLOCK_FRAMES, count - first) * HOP + 2 * lead, np.float32)
         before = 0 if first else lead
         window = window[: len(padded) - before]
         padded[before : before + len(window)] = window
-        spectrum = librosa.stft(
-            padded, n_fft=_FFT_SIZE, hop_length=HOP, win_length=WINDOW, window=taper, center=False
-        ).T
+        stretches = np.lib.stride_tricks.sliding_window_view(padded, spectra.fft_size)[::HOP]
+        spectrum = np.fft.rfft(stretches * taper)
         power = (spectrum.real**2 + spectrum.imag**2) @ filters
         yield 10 * np.log10(np.maximum(power, 10 ** (DIGITAL_SILENCE_DB / 10)))
 
 
-def cepstral_map(count: int) -> np.ndarray:
-    """The matrix that takes a row of log-mel bands to its first `count` cepstral coefficients."""
-    return dct(np.eye(MEL_BANDS), norm="ortho")[:, :count]
-
-
-def warping_map(factor: float, top_hz: float) -> np.ndarray:
-    """The matrix that moves each peak in a row of log-mel bands to `factor` times its frequency."""
-    if factor == 1:  # This spares a run from the cache the seconds that librosa takes to load.
-        return np.eye(MEL_BANDS)
-    centres_hz = librosa.mel_frequencies(MEL_BANDS + 2, fmin=BOTTOM_HZ, fmax=top_hz)[1:-1]
-    return np.array([np.interp(centres_hz / factor, centres_hz, row) for row in np.eye(MEL_BANDS)])
+def cepstral_map(bands: int, count: int) -> np.ndarray:
+    """The orthonormal cosine transform from log-mel `bands` to the first `count` cepstra."""
+    cosines = np.cos(np.pi * np.outer(np.arange(bands) + 0.5, np.arange(count)) / bands)
+    return cosines / np.linalg.norm(cosines, axis=0)
 
 
 @cache
-def _analysis(top_hz: float) -> tuple[np.ndarray, np.ndarray]:
-    """The window, scaled so that loudness is in dB of full scale, and the filters."""
-    taper = librosa.filters.get_window("hann", WINDOW)
-    taper *= np.sqrt(2 / (_FFT_SIZE * np.sum(taper**2)))
-    bands = librosa.filters.mel(
-        sr=SAMPLE_RATE, n_fft=_FFT_SIZE, n_mels=MEL_BANDS, fmin=BOTTOM_HZ, fmax=top_hz, norm=None
-    )
+def warping_map(factor: float, spectra: Spectra, top_hz: float) -> np.ndarray:
+    """The matrix that moves each peak in a row of log-mel bands to `factor` times its frequency."""
+    centres_hz = _band_edges_hz(spectra, top_hz)[1:-1]
+    bands = np.eye(spectra.mel_bands)
+    return np.array([np.interp(centres_hz / factor, centres_hz, band) for band in bands])
+
+
+def _band_edges_hz(spectra: Spectra, top_hz: float) -> np.ndarray:
+    """Equal steps on Slaney's mel scale: 15 mel at 1 kHz, linear below and logarithmic above."""
+    log_step = math.log(6.4) / 27
+    lowest, highest = spectra.bottom_hz * 0.015, 15 + math.log(top_hz / 1000) / log_step
+    mels = np.linspace(lowest, highest, spectra.mel_bands + 2)
+    return np.where(mels < 15, mels / 0.015, 1000 * np.exp(log_step * (mels - 15)))
+
+
+@cache
+def _analysis(spectra: Spectra, top_hz: float) -> tuple[np.ndarray, np.ndarray]:
+    """The window, scaled so that loudness is in dB of full scale, and the triangular filters."""
+    taper = np.pad(np.hanning(spectra.window + 1)[:-1], (spectra.fft_size - spectra.window) // 2)
+    taper *= np.sqrt(2 / (spectra.fft_size * np.sum(taper**2)))
+    bins_hz = np.fft.rfftfreq(spectra.fft_size, 1 / SAMPLE_RATE)
+    corners = np.lib.stride_tricks.sliding_window_view(_band_edges_hz(spectra, top_hz), 3)
+    bands = np.array([np.interp(bins_hz, each, [0, 1, 0]) for each in corners])
     filters = np.vstack([bands.sum(axis=0), bands / bands.sum(axis=1, keepdims=True)]).T
-    return taper.astype(np.float32), np.ascontiguousarray(filters)
+    return taper.astype(np.float32), np.ascontiguousarray(filters, np.float32)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 
-import numba
 import numpy as np
 
 from speechmani.base import UNKNOWN, Segment, map_workers
@@ -37,7 +36,11 @@ def steady_stretches(
         first, stop = np.round(np.array([span.start, span.end]) / frames.step_s, 6)
         rows.append(range(origins[-1] + int(np.ceil(first)), origins[-1] + int(stop)))
     tasks = batches(rows, len, _TASK_FRAMES)
-    done = map_workers(partial(_cut_rows, cepstral.unstacked), tasks, "Finding stretches")
+    done = map_workers(
+        partial(_cut_rows, cepstral.unstacked, cepstral_reweighting(frames.front_end)),
+        tasks,
+        "Finding stretches",
+    )
     return [
         [
             Segment(start, end, UNKNOWN)
@@ -47,29 +50,35 @@ def steady_stretches(
     ]
 
 
-def _cut_rows(matrix: FrameMatrix, task: list[range]) -> list[np.ndarray]:
-    weights = cepstral_reweighting()
-    return [rows.start + best_cuts(matrix[np.array(rows)] * weights, CUT_COST) for rows in task]
+def _cut_rows(matrix: FrameMatrix, weights: np.ndarray, task: list[range]) -> list[np.ndarray]:
+    found = best_cuts([matrix[np.array(rows)] * weights for rows in task], CUT_COST)
+    return [rows.start + edges for rows, edges in zip(task, found, strict=True)]
 
 
-@numba.njit(cache=True, nogil=True)
-def best_cuts(frames: np.ndarray, cut_cost: float) -> np.ndarray:
-    """The stretches' edges, from 0 to the number of frames; just 0 if they are too few for one."""
-    count = len(frames)
-    cost, start = np.full(count + 1, np.inf), np.zeros(count + 1, np.int64)
-    cost[0] = 0.0
-    for end in range(1, count + 1):
-        total = np.zeros(frames.shape[1])
-        for length in range(1, min(LONGEST_FRAMES, end) + 1):
-            squared = 0.0
-            for column in range(len(total)):
-                total[column] += frames[end - length, column]
-                squared += total[column] ** 2
+def best_cuts(runs: Sequence[np.ndarray], cut_cost: float) -> list[np.ndarray]:
+    """Each run's edges, from 0 to its number of frames; just 0 if it is too short for a stretch.
+
+    The runs advance in step, so that each step of the recursion is one array operation.
+    """
+    longest, lengths = max(map(len, runs)), np.arange(SHORTEST_FRAMES, LONGEST_FRAMES + 1)
+    costs = np.full((longest + 1, len(lengths), len(runs)), np.inf, np.float32)
+    for number, frames in enumerate(runs):
+        sums = np.vstack([np.zeros(frames.shape[1]), frames.cumsum(axis=0)]).astype(np.float32)
+        for place, length in enumerate(lengths[lengths <= len(frames)]):
             # The squared error is Σ‖x‖² − ‖Σx‖²/length, and no cut changes the first term.
-            candidate = cost[end - length] + cut_cost - squared / length
-            if length >= SHORTEST_FRAMES and candidate < cost[end]:
-                cost[end], start[end] = candidate, end - length
-    edges = [count if count >= SHORTEST_FRAMES else 0]
-    while edges[-1] > 0:
-        edges.append(start[edges[-1]])
-    return np.array(edges[::-1])
+            total = sums[length:] - sums[:-length]
+            costs[length : len(sums), place, number] = -np.einsum("ij,ij->i", total, total) / length
+    best = np.full((LONGEST_FRAMES + longest + 1, len(runs)), np.inf)
+    best[LONGEST_FRAMES] = 0
+    last_length = np.zeros((longest + 1, len(runs)), np.intp)
+    for end in range(SHORTEST_FRAMES, longest + 1):
+        candidates = best[LONGEST_FRAMES + end - lengths] + costs[end]
+        last_length[end] = SHORTEST_FRAMES + candidates.argmin(axis=0)
+        best[LONGEST_FRAMES + end] = candidates.min(axis=0) + cut_cost
+    found = []
+    for number, frames in enumerate(runs):
+        edges = [len(frames) if len(frames) >= SHORTEST_FRAMES else 0]
+        while edges[-1] > 0:
+            edges.append(edges[-1] - last_length[edges[-1], number])
+        found.append(np.array(edges[::-1]))
+    return found

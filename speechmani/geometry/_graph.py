@@ -3,8 +3,8 @@
 from typing import Literal
 
 import numpy as np
+import scipy
 from scipy import sparse
-from scipy.spatial import KDTree
 
 from speechmani.base import SpeechmaniError
 from speechmani.geometry._neighbors import Neighbors
@@ -44,7 +44,7 @@ def radius_graph(
     width: float | None = None,
 ) -> sparse.csr_array:
     """Join the points that are within `radius` of each other, weighted as in `neighbor_graph`."""
-    tree = KDTree(points)
+    tree = scipy.spatial.KDTree(points)
     pairs = tree.sparse_distance_matrix(tree, radius, output_type="ndarray")
     pairs = pairs[pairs["i"] != pairs["j"]]
     return _weighted(len(points), pairs["i"], pairs["j"], pairs["v"], weights, width)

@@ -8,8 +8,7 @@ from functools import partial
 
 import faiss
 import numpy as np
-from scipy.cluster.hierarchy import leaves_list, ward
-from scipy.spatial import KDTree
+import scipy  # its subpackages load on first use, and small jobs need none of them
 
 from speechmani.base import Rows, SpeechmaniError, blocks, map_workers
 
@@ -125,7 +124,8 @@ def _centres(points: Rows, count: int, seed: int) -> np.ndarray:
     size = min(16 * count, points.shape[0])
     chosen = np.random.default_rng(seed).choice(points.shape[0], size, replace=False)
     centres = centroids(points[np.sort(chosen)], count, seed=seed, steps=3)
-    return centres[leaves_list(ward(centres))]  # so that cells near in the list are near in space
+    hierarchy = scipy.cluster.hierarchy  # its order keeps cells that are near in space together
+    return centres[hierarchy.leaves_list(hierarchy.ward(centres))]
 
 
 def _nearest_centres(points: Rows, centres: np.ndarray, block: slice) -> np.ndarray:
@@ -191,7 +191,7 @@ def _search(
     queries: np.ndarray, candidates: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
     if candidates.shape[1] <= _TREE_DIMENSIONS:
-        distances, indices = KDTree(candidates).query(queries, range(1, count + 1))
+        distances, indices = scipy.spatial.KDTree(candidates).query(queries, range(1, count + 1))
         return indices, distances
     origin, scale = _frame(candidates)
     with _one_thread():

@@ -8,9 +8,8 @@ from ._features import FeaturesResult, features
 from ._fetch import FetchResult, fetch
 from ._geometry import GeometryResult, geometry
 from ._label import LabelResult, label
-from ._learning import LearningOptions
 from ._manifold import ManifoldResult, manifold
-from ._opening import CorpusOptions
+from ._open_corpus import CorpusOptions, LearningOptions
 from ._score import PhoneScore, Reliability, Scores, score
 from ._suggest import SuggestResult, suggest
 from ._synth import SynthesizedFile, SynthResult, synth

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
-from speechmani.base import PAUSE, UNKNOWN, Segment, map_workers
+from speechmani.base import PAUSE, UNKNOWN, CorpusOptions, Segment, StrPath, map_workers
 from speechmani.corpus import FileError, Problem, Recording, read_blocks
-from speechmani.jobs._opening import CorpusOptions, StrPath, open_corpus
+from speechmani.jobs._open_corpus import open_corpus
 
 
 @dataclass(frozen=True)

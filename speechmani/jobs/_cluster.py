@@ -5,12 +5,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Unpack
 
-from speechmani.base import UNKNOWN, Segment, SpeechmaniError, staged_folder, step
+from speechmani.base import (
+    UNKNOWN,
+    CorpusOptions,
+    Segment,
+    SpeechmaniError,
+    StrPath,
+    staged_folder,
+    step,
+)
 from speechmani.corpus import Token as Token
 from speechmani.corpus import read_table, refuse_overwrite, write_results, write_table
-from speechmani.jobs._opening import CorpusOptions, StrPath, open_corpus
+from speechmani.jobs._open_corpus import open_corpus
 from speechmani.learn import MAX_CLUSTERS
-from speechmani.phones import Cluster, Discovery, discover
+from speechmani.phones import Cluster, Discovery, find_clusters
 from speechmani.report import (
     NAMES_TABLE,
     REPORT_NAME,
@@ -74,7 +82,7 @@ def cluster(
         with staged_folder(folder) as stage:
             frames = opened.frames()
             recordings = opened.corpus.recordings
-            found = discover(frames, recordings, clusters, seed=opened.seed)
+            found = find_clusters(frames, recordings, clusters, seed=opened.seed)
             with step("Writing the results"):
                 write_results(stage, recordings, found.segments)
                 _write_names(stage / NAMES_TABLE, found)

@@ -3,18 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from speechmani.base import SpeechmaniError, staged_folder
+from speechmani.base import SpeechmaniError, StrPath, staged_folder
 from speechmani.corpus import read_corpus
 from speechmani.jobs._evaluate import evaluate
 from speechmani.jobs._label import label
-from speechmani.jobs._opening import StrPath
 from speechmani.jobs._synth import synth
 from speechmani.phones import Evaluation, Scores, score_segments
 from speechmani.report import REPORT_NAME, write_demo_report
 
 PHONES = "i ɛ a o u m n s ʃ"
 SPEAKERS = 6
-UTTERANCES = 8
+UTTERANCES = 3
 LABELLED = 4
 
 

@@ -4,11 +4,16 @@ import math
 from pathlib import Path
 from typing import Unpack
 
-from speechmani.base import SpeechmaniError, staged_folder, warn
+from speechmani.base import (
+    LearningOptions,
+    SpeechmaniError,
+    StrPath,
+    staged_folder,
+    warn,
+)
 from speechmani.corpus import read_table, write_table
-from speechmani.jobs._learning import LearningOptions, frames_to_learn_from, separate
-from speechmani.jobs._opening import StrPath, open_corpus
-from speechmani.phones import Evaluation, cross_validate
+from speechmani.jobs._open_corpus import open_corpus, reading_options
+from speechmani.phones import Evaluation, Learning, cross_validate
 from speechmani.phones import Trial as Trial
 from speechmani.report import REPORT_NAME, refuse_foreign_report, write_evaluation_report
 
@@ -35,9 +40,9 @@ def evaluate(corpus: StrPath, out: StrPath, **options: Unpack[LearningOptions]) 
     folder = Path(out)
     refuse_foreign_report(folder)
     _refuse_foreign_trials(folder / TRIALS_NAME)
-    learning, reading = separate(options)
-    with open_corpus(corpus, **reading) as opened, staged_folder(folder) as stage:
-        frames = frames_to_learn_from(opened)
+    learning = Learning.of(options)
+    with open_corpus(corpus, **reading_options(options)) as opened, staged_folder(folder) as stage:
+        frames = opened.frames_to_learn_from()
         if any(recording.offered for recording in opened.corpus.recordings):
             warn(
                 "Some labels come from a worksheet. Its tokens were chosen to be unlike each "

@@ -7,10 +7,17 @@ from typing import Unpack
 
 import numpy as np
 
-from speechmani.base import SpeechmaniError, blocks, map_workers, staged_folder
+from speechmani.base import (
+    CorpusOptions,
+    SpeechmaniError,
+    StrPath,
+    blocks,
+    map_workers,
+    staged_folder,
+)
 from speechmani.corpus import write_table
-from speechmani.features import FrameMatrix
-from speechmani.jobs._opening import CorpusOptions, StrPath, open_corpus
+from speechmani.features import FrameMatrix, Npy
+from speechmani.jobs._open_corpus import open_corpus
 
 INDEX_NAME = "features.csv"
 
@@ -47,8 +54,7 @@ def features(corpus: StrPath, out: StrPath, **options: Unpack[CorpusOptions]) ->
     """
     folder = Path(out)
     with open_corpus(corpus, **options) as opened, staged_folder(folder) as stage:
-        npy_dir = opened.front_end.npy_dir
-        if npy_dir is not None and Path(npy_dir) == folder.resolve():
+        if isinstance(opened.front_end, Npy) and Path(opened.front_end.npy_dir) == folder.resolve():
             raise SpeechmaniError(f"{out}: holds your own frames. Choose another folder for OUT.")
         frames = opened.frames()
         recordings = opened.corpus.recordings

@@ -8,7 +8,16 @@ from typing import Unpack
 
 import numpy as np
 
-from speechmani.base import PAUSE, UNKNOWN, SpeechmaniError, staged_folder, step, use_workers
+from speechmani.base import (
+    PAUSE,
+    UNKNOWN,
+    CorpusOptions,
+    SpeechmaniError,
+    StrPath,
+    staged_folder,
+    step,
+    use_workers,
+)
 from speechmani.corpus import Recording, is_silence
 from speechmani.features import Frames
 from speechmani.geometry import (
@@ -21,7 +30,7 @@ from speechmani.geometry import (
     sample_rows,
     survey,
 )
-from speechmani.jobs._opening import CorpusOptions, StrPath, open_corpus
+from speechmani.jobs._open_corpus import open_corpus
 from speechmani.report import (
     REPORT_NAME,
     Moment,

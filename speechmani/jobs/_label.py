@@ -1,16 +1,26 @@
 """Learn from the labelled part of a corpus, and label the rest."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
-from speechmani.base import Segment, staged_folder, step, warn
+from speechmani.base import (
+    LearningOptions,
+    Segment,
+    StrPath,
+    data_frame,
+    staged_folder,
+    step,
+    warn,
+)
 from speechmani.corpus import refuse_overwrite, write_results
-from speechmani.jobs._learning import LearningOptions, frames_to_learn_from, learn, separate
-from speechmani.jobs._opening import StrPath, open_corpus
-from speechmani.phones import Learning, load_model
+from speechmani.jobs._open_corpus import open_corpus, reading_options
+from speechmani.phones import Learning, Trainer, load_model
 from speechmani.report import REPORT_NAME, refuse_foreign_report, write_label_report
+
+if TYPE_CHECKING:
+    import pandas
 
 
 @dataclass(frozen=True)
@@ -19,13 +29,19 @@ class LabelResult:
 
     `segments` holds each recording's tier under the audio's relative path. A segment with no
     confidence was given, and one with an empty label is a pause. `skipped` says why each bad file
-    was left out.
+    was left out, and `unlabelled` whether the unlabelled audio was learned from.
     """
 
     segments: Mapping[str, tuple[Segment, ...]] = field(repr=False)
     duration_s: float
     skipped: tuple[str, ...]
     report: Path
+    unlabelled: str = ""
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each segment. This needs pandas."""
+        found = self.segments.items()
+        return data_frame({"file": name, **asdict(s)} for name, tier in found for s in tier)
 
 
 def label(
@@ -49,26 +65,32 @@ def label(
     """
     folder = Path(out)
     refuse_foreign_report(folder)
-    learning, reading = separate(options)
+    learning = Learning.of(options)
     model_file = None if model is None else Path(model)
     trained = None if model_file is None else load_model(model_file)
     if trained is not None and learning != Learning(seed=learning.seed):
-        warn("--learner, --penalty and --full-graph have no effect with --model.")
+        warn("--unlabelled, --learner, --penalty and --full-graph have no effect with --model.")
     front_end = None if trained is None else trained.front_end
-    with open_corpus(corpus, trained_on=front_end, **reading) as opened:
+    with open_corpus(corpus, trained_on=front_end, **reading_options(options)) as opened:
         refuse_overwrite(opened.corpus, folder)
         with staged_folder(folder) as stage:
-            frames = frames_to_learn_from(opened) if trained is None else opened.frames()
-            trained = trained or learn(opened, frames, learning)
+            frames = opened.frames_to_learn_from() if trained is None else opened.frames()
             recordings = opened.corpus.recordings
+            if trained is None:
+                with step("Learning"):
+                    trained = Trainer(frames, recordings, learning).fit(recordings)
+            unlabelled = trained.unlabelled.reason if trained.unlabelled and not model else ""
             with step("Labelling"):
                 segments = trained.label(frames, recordings)
             with step("Writing the results"):
                 write_results(stage, recordings, segments)
-                write_label_report(stage / REPORT_NAME, opened.corpus, segments, model_file)
+                write_label_report(
+                    stage / REPORT_NAME, opened.corpus, segments, model_file, unlabelled
+                )
     return LabelResult(
         segments={each.name: found for each, found in zip(recordings, segments, strict=True)},
         duration_s=sum(recording.duration_s for recording in recordings),
         skipped=opened.skipped,
         report=folder / REPORT_NAME,
+        unlabelled=unlabelled,
     )

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
-from speechmani.base import PAUSE, Segment, SpeechmaniError, counted, warn
+from speechmani.base import PAUSE, Segment, SpeechmaniError, StrPath, counted, warn
 from speechmani.corpus import Names, read_phone_tiers, some
-from speechmani.jobs._opening import StrPath
 from speechmani.phones import TOLERANCE_S, Scores, score_segments
 from speechmani.phones import PhoneScore as PhoneScore
 from speechmani.phones import Reliability as Reliability

@@ -4,9 +4,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
-from speechmani.base import SpeechmaniError, counted, staged_folder, step, warn
+from speechmani.base import (
+    CorpusOptions,
+    SpeechmaniError,
+    StrPath,
+    counted,
+    staged_folder,
+    step,
+    warn,
+)
 from speechmani.corpus import Token, refuse_existing_worksheet, write_worksheet
-from speechmani.jobs._opening import CorpusOptions, StrPath, open_corpus
+from speechmani.jobs._open_corpus import open_corpus
 from speechmani.phones import choose_tokens
 
 MAX_BUDGET = 2000

@@ -4,10 +4,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
 
-from speechmani.base import PAUSE, SpeechmaniError, replacing
-from speechmani.jobs._learning import LearningOptions, frames_to_learn_from, learn, separate
-from speechmani.jobs._opening import StrPath, open_corpus
-from speechmani.phones import labelled_tokens, load_model, save_model
+from speechmani.base import (
+    PAUSE,
+    LearningOptions,
+    StrPath,
+    replacing,
+    step,
+)
+from speechmani.jobs._open_corpus import open_corpus, reading_options
+from speechmani.phones import (
+    Learning,
+    Trainer,
+    labelled_tokens,
+    refuse_to_replace_other_files,
+    save_model,
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +30,7 @@ class TrainResult:
     labelled_tokens: int
     duration_s: float
     skipped: tuple[str, ...]
+    unlabelled: str = ""
 
 
 def train(corpus: StrPath, model: StrPath, **options: Unpack[LearningOptions]) -> TrainResult:
@@ -30,29 +42,19 @@ def train(corpus: StrPath, model: StrPath, **options: Unpack[LearningOptions]) -
     ('a', 'i', 's', 'sil')
     """
     path = Path(model)
-    learning, reading = separate(options)
-    _refuse_to_replace_anything_else(path)
-    with open_corpus(corpus, **reading) as opened, replacing(path) as scratch:
+    learning = Learning.of(options)
+    refuse_to_replace_other_files(path)
+    with open_corpus(corpus, **reading_options(options)) as opened, replacing(path) as scratch:
         scratch.touch()  # An unwritable place is refused before the slow work.
-        trained = learn(opened, frames_to_learn_from(opened), learning)
+        frames, recordings = opened.frames_to_learn_from(), opened.corpus.recordings
+        with step("Learning"):
+            trained = Trainer(frames, recordings, learning).fit(recordings)
         save_model(trained, scratch)
-    recordings = opened.corpus.recordings
     return TrainResult(
         model=path,
         phones=tuple(phone for phone in trained.phones if phone != PAUSE),
         labelled_tokens=len(list(labelled_tokens(recordings))),
         duration_s=sum(recording.duration_s for recording in recordings),
         skipped=opened.skipped,
+        unlabelled=trained.unlabelled.reason if trained.unlabelled else "",
     )
-
-
-def _refuse_to_replace_anything_else(path: Path) -> None:
-    """A slip of the hand must not turn a recording or a table of labels into a model."""
-    if path.is_file() and path.stat().st_size:
-        try:
-            load_model(path)
-        except SpeechmaniError as error:
-            raise SpeechmaniError(
-                f"{path}: this file is not a model that we can read, so it will not be replaced. "
-                "Choose another name, or delete it first."
-            ) from error

@@ -11,14 +11,14 @@ from ._hinge import fit_hinge as fit_hinge
 from ._kernels import Kernel as Kernel
 from ._kernels import spread as spread
 from ._labels import SemiSupervisedKFold as SemiSupervisedKFold
-from ._penalties import IntrinsicSpace as IntrinsicSpace
+from ._manifold import Manifold as Manifold
 from ._penalties import Penalty as Penalty
-from ._penalties import graph_penalty as graph_penalty
 from ._penalties import intrinsic_space as intrinsic_space
 from ._penalties import squares_penalty as squares_penalty
 from ._poisson import poisson_scores as poisson_scores
 from ._regressor import LapRLSRegressor as LapRLSRegressor
 from ._selection import Selection as Selection
 from ._squared import Examples as Examples
+from ._squared import Moments as Moments
 from ._squared import fit_squared as fit_squared
 from ._squared import moments as moments

@@ -50,6 +50,11 @@ class Expansion:
         """The functions ``self(x) @ weights + intercept`` of a basis."""
         return replace(self, coefficients=self.coefficients @ weights, intercept=intercept)
 
+    def scaled(self, factor: float) -> "Expansion":
+        return replace(
+            self, coefficients=factor * self.coefficients, intercept=factor * self.intercept
+        )
+
     def blended(self, other: "Expansion", share: float) -> "Expansion":
         """The functions ``(1 − share) self(x) + share other(x)``, on the same landmarks."""
         return replace(

@@ -14,7 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from speechmani.base import SpeechmaniError
 from speechmani.geometry import sample_rows
 from speechmani.learn._basis import Expansion
-from speechmani.learn._evidence import fit_sharpness, usual_lead
+from speechmani.learn._held_out import fit_sharpness, usual_lead
 from speechmani.learn._hinge import solve_margins
 from speechmani.learn._labels import (
     known_classes,

@@ -19,7 +19,7 @@ from speechmani.geometry import (
     sample_rows,
 )
 from speechmani.learn._basis import Expansion
-from speechmani.learn._manifold import Manifold
+from speechmani.learn._estimator_manifold import EstimatorManifold
 from speechmani.learn._parameters import (
     ManifoldEstimator,
     checked_points,
@@ -90,7 +90,7 @@ class IntrinsicSpectralAnalysis(
             require_number("n_components", self.n_components, whole=True)
         points = checked_points(self, X, fitting=True)
         with local_cores():
-            manifold = Manifold(points, self, draw_seed(self.random_state), np.arange(0))
+            manifold = EstimatorManifold(points, self, draw_seed(self.random_state), np.arange(0))
             basis = self._normed_basis(manifold)
             rows = sample_rows(len(points), _MOST_ROWS, manifold.seed)
             sums = moments(points, basis, Examples(rows, np.empty((len(rows), 0)))).sums / len(rows)
@@ -118,16 +118,16 @@ class IntrinsicSpectralAnalysis(
         with local_cores():
             return self._function.on_workers(points).astype(np.float64, copy=False)
 
-    def _normed_basis(self, manifold: Manifold) -> Expansion:
+    def _normed_basis(self, manifold: EstimatorManifold) -> Expansion:
         width = given(self.kernel_width) or min(manifold.spread, 3 * manifold.spacing)
-        basis = manifold.basis(width)
+        basis = manifold.basis_at(width)
         self.kernel_width_ = width if basis.kernel.has_width else None
         ambient, intrinsic = given(self.gamma_ambient), given(self.gamma_intrinsic)
         if intrinsic == 0:
             self.gamma_ambient_, self.gamma_intrinsic_ = ambient or 1.0, 0.0
             return basis
         whole = basis(manifold.nodes) if manifold.is_small else None
-        matrix = manifold.penalty_matrix(basis, manifold.shapes[0], whole)
+        matrix = manifold.penalty_for(basis, manifold.shapes[0], whole)
         ratio = _RATIO / (largest_eigenvalue(matrix) or 1.0)
         self.gamma_ambient_ = ambient or (intrinsic or 1.0) / ratio
         self.gamma_intrinsic_ = intrinsic or self.gamma_ambient_ * ratio

@@ -22,7 +22,12 @@ _SMALL_WORK = 10**9
 def fit_hinge(
     rows: Rows, basis: Expansion, examples: Examples, ridge: np.ndarray | float
 ) -> Expansion:
-    """`solve_margins` with an intercept, to a tolerance that is ample for picking a class."""
+    """`solve_margins` with an intercept, to a tolerance that is ample for picking a class.
+
+    The `ridge` may be a matrix, as in `fit_squared`.
+    """
+    if np.ndim(ridge) == 2:
+        basis, ridge = basis.normed(linalg.cholesky(ridge)), 1.0
     return solve_margins(rows, basis, examples, ridge, tolerance=1e-2)[0]
 
 

@@ -9,7 +9,7 @@ from sklearn.base import ClassifierMixin
 
 from speechmani.base import warn
 from speechmani.learn._basis import Expansion
-from speechmani.learn._manifold import Manifold
+from speechmani.learn._estimator_manifold import EstimatorManifold
 from speechmani.learn._parameters import (
     ManifoldEstimator,
     checked_points,
@@ -45,7 +45,7 @@ class Learner(ManifoldEstimator):
 
     def _select(self, points: np.ndarray, examples: Examples) -> tuple[Search, Trial, Expansion]:
         """Choose the settings. In the basis that comes back, the penalties are γ_A‖w‖²."""
-        manifold = Manifold(points, self, draw_seed(self.random_state), examples.numbers)
+        manifold = EstimatorManifold(points, self, draw_seed(self.random_state), examples.numbers)
         if manifold.uses_graph:
             _warn_of_unreached(manifold)
         classifying = isinstance(self, ClassifierMixin)
@@ -66,8 +66,8 @@ class Learner(ManifoldEstimator):
         return hasattr(self, "_function")
 
 
-def _warn_of_unreached(manifold: Manifold) -> None:
-    _, component = connected_components(manifold.graph(manifold.shapes[0]) > 0, directed=False)
+def _warn_of_unreached(manifold: EstimatorManifold) -> None:
+    _, component = connected_components(manifold.graph_for(manifold.shapes[0]) > 0, directed=False)
     unreached = component[~np.isin(component, component[manifold.labelled_nodes])]
     if len(unreached):
         sizes = np.unique_counts(unreached).counts

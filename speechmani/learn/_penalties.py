@@ -9,7 +9,6 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy import linalg, sparse
-from scipy.sparse.linalg import expm_multiply
 
 from speechmani.base import Rows, blocks, map_workers
 from speechmani.geometry import degrees, graph_laplacian, inverse_root
@@ -48,11 +47,6 @@ class IntrinsicSpace:
     def ridge(self, gamma_ambient: float, gamma_intrinsic: float) -> np.ndarray:
         """The penalty on each basis function's squared weight."""
         return gamma_ambient + gamma_intrinsic * self.roughness
-
-    def embedding(self, gamma_ambient: float, gamma_intrinsic: float) -> Expansion:
-        """The intrinsic embedding, in which the two penalties add up to γ_A‖w‖²."""
-        shrink = np.sqrt(gamma_ambient / self.ridge(gamma_ambient, gamma_intrinsic))
-        return Expansion(self.basis.kernel, self.basis.landmarks, self.basis.coefficients * shrink)
 
 
 def intrinsic_space(basis: Expansion, penalty_matrix: np.ndarray) -> IntrinsicSpace:
@@ -226,7 +220,7 @@ def _operator(graph: sparse.sparray, penalty: Penalty) -> Callable[[np.ndarray],
 def _apply(laplacian: Any, scale: np.ndarray, penalty: Penalty, values: np.ndarray) -> np.ndarray:
     values = scale[:, None] * values
     if penalty.heat_time is not None:
-        values = expm_multiply(penalty.heat_time * laplacian, values) - values
+        values = sparse.linalg.expm_multiply(penalty.heat_time * laplacian, values) - values
     else:
         for _ in range(penalty.power):
             values = laplacian @ values

@@ -12,8 +12,8 @@ from scipy import linalg
 from speechmani.base import map_workers
 from speechmani.geometry import sample_rows
 from speechmani.learn._basis import Expansion
-from speechmani.learn._evidence import Edges, RidgePath, brier_score
-from speechmani.learn._manifold import Manifold, Shape
+from speechmani.learn._estimator_manifold import EstimatorManifold, Shape
+from speechmani.learn._held_out import Edges, RidgePath, brier_score
 from speechmani.learn._parameters import given
 from speechmani.learn._penalties import largest_eigenvalue, norm_factor
 from speechmani.learn._squared import Examples
@@ -90,7 +90,7 @@ class Search:
     """
 
     def __init__(
-        self, manifold: Manifold, examples: Examples, *, intercept: bool, classifying: bool
+        self, manifold: EstimatorManifold, examples: Examples, *, intercept: bool, classifying: bool
     ) -> None:
         self._manifold, self._settings = manifold, manifold.settings
         self._intercept, self._classifying = intercept, classifying
@@ -108,14 +108,14 @@ class Search:
         self._edges = None
         if classifying and manifold.uses_graph and self._tests < 300:
             most = 30_000 if manifold.is_small else 5000
-            self._edges = Edges.sample(manifold.graph(manifold.shapes[0]), most, manifold.seed)
+            self._edges = Edges.sample(manifold.graph_for(manifold.shapes[0]), most, manifold.seed)
 
     def run(self) -> tuple[Trial, Selection]:
         cost = attrgetter("cost")
         supervised, with_graph = [], None
         best_cost = math.inf
         for width in self._widths():
-            basis = self._manifold.basis(width)
+            basis = self._manifold.basis_at(width)
             shapes = self._manifold.shapes if self._settings.gamma_intrinsic != 0 else []
             if with_graph and with_graph.shape and basis.size > _CHEAP_BASIS:
                 shapes = [with_graph.shape]
@@ -166,7 +166,7 @@ class Search:
         attempt = partial(self._best_ridge, basis, labelled, probed)
         yield attempt(None, None, 0.0)
         for shape in shapes:
-            matrix = manifold.penalty_matrix(basis, shape, whole)
+            matrix = manifold.penalty_for(basis, shape, whole)
             ratios = self._ratios(largest_eigenvalue(matrix) or 1.0)
             yield from map_workers(partial(attempt, shape, matrix), ratios, "Choosing settings")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import linalg
 
 from speechmani.base import Rows, blocks
@@ -49,32 +50,42 @@ class Moments:
         return Moments(self.basis, self.sums - other.sums)
 
 
-def moments(rows: Rows, basis: Expansion, examples: Examples) -> Moments:
+def moments(
+    rows: Rows, basis: Expansion, examples: Examples, precision: DTypeLike = np.float64
+) -> Moments:
     """Accumulate the moments in blocks on the workers. O(lm²) time and O(m²) memory."""
     tasks = [examples[block] for block in blocks(len(examples), basis.rows_within(BLOCK_BYTES))]
-    return Moments(basis, summed(partial(_products, rows, basis), tasks, "Reading the labels"))
+    return Moments(
+        basis, summed(partial(_products, rows, basis, precision), tasks, "Reading the labels")
+    )
 
 
 def fit_squared(
     moments: Moments, ridge: np.ndarray | float, *, intercept: bool = True
 ) -> Expansion:
-    """Minimise the weighted mean of ‖Φw + b − y‖², plus Σ ridgeⱼ‖wⱼ‖². O(m³) time."""
+    """Minimise the weighted mean of ‖Φw + b − y‖², plus a penalty on w. O(m³) time.
+
+    The penalty is Σ ridgeⱼ‖wⱼ‖², or for a matrix, the quadratic form wᵀ·ridge·w.
+    """
     size = moments.basis.size
-    means = moments.sums / moments.sums[0, 0]
-    centre = means[0, 1:] if intercept else np.zeros(len(means) - 1)
-    products = means[1 : size + 1, 1:] - np.outer(centre[:size], centre)
+    sums, count = moments.sums, moments.sums[0, 0]
+    centre = sums[0, 1:] / count if intercept else np.zeros(len(sums) - 1)
+    products = sums[1 : size + 1, 1:] / count
+    products -= centre[:size, None] * centre
     system = products[:, :size]
-    system[np.diag_indices(size)] += ridge
+    system[np.s_[:] if np.ndim(ridge) == 2 else np.diag_indices(size)] += ridge
     try:
-        weights = linalg.cho_solve(linalg.cho_factor(system), products[:, size:])
+        # NumPy's factor, unlike SciPy's, lets the other workers run meanwhile.
+        factor = np.linalg.cholesky(system).T, False
+        weights = linalg.cho_solve(factor, products[:, size:], check_finite=False)
     except linalg.LinAlgError:  # the ridge is below the rounding error of the moments
         weights = linalg.pinvh(system) @ products[:, size:]
     return moments.basis.combined(weights, centre[size:] - centre[:size] @ weights)
 
 
-def _products(rows: Rows, basis: Expansion, examples: Examples) -> np.ndarray:
+def _products(rows: Rows, basis: Expansion, precision: DTypeLike, examples: Examples) -> np.ndarray:
     features = basis(rows[examples.numbers])
-    table = np.column_stack([np.ones(len(examples)), features, examples.targets])
+    table = np.hstack([np.ones((len(examples), 1)), features, examples.targets], dtype=precision)
     if examples.weights is not None:
         table *= np.sqrt(examples.weights)[:, None]
     return table.T @ table

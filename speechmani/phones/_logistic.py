@@ -1,7 +1,7 @@
 """Logistic regression that falls back on prior weights when the examples are few."""
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 
 def fit_logistic(
@@ -12,15 +12,20 @@ def fit_logistic(
     >>> fit_logistic(np.ones((4, 1)), np.array([1, 1, 1, 0]), np.zeros(1), 0.0).round(3)
     array([1.099])
     """
-    inputs = inputs.astype(np.float64)
+    inputs, weights = inputs.astype(np.float64), prior
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+    def loss(weights: np.ndarray) -> float:
         logits, pull = inputs @ weights, precision * (weights - prior)
-        value = np.logaddexp(0, logits).sum() - outcomes @ logits + pull @ (weights - prior) / 2
-        return value, (special.expit(logits) - outcomes) @ inputs + pull
+        return np.logaddexp(0, logits).sum() - outcomes @ logits + pull @ (weights - prior) / 2
 
-    def curvature(weights: np.ndarray) -> np.ndarray:
+    for _ in range(50):  # Newton's method needs about six steps.
         chance = special.expit(inputs @ weights)
-        return (inputs.T * (chance * (1 - chance))) @ inputs + precision * np.eye(len(prior))
-
-    return optimize.minimize(loss, prior, jac=True, hess=curvature, method="trust-exact").x
+        slope = (chance - outcomes) @ inputs + precision * (weights - prior)
+        curvature = (inputs.T * (chance * (1 - chance))) @ inputs + precision * np.eye(len(prior))
+        step, before = np.linalg.solve(curvature, slope), loss(weights)
+        if step @ slope < 1e-7:
+            break
+        while loss(weights - step) > before:
+            step /= 2
+        weights = weights - step
+    return weights

@@ -1,19 +1,30 @@
 """A trained model, and labelling recordings with it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
+from scipy import special
 
 from speechmani.base import UNKNOWN, Segment, map_workers
 from speechmani.corpus import Recording
 from speechmani.features import Frames, FrontEnd
-from speechmani.phones._batch import Views
-from speechmani.phones._confidence import Calibration, confidence
 from speechmani.phones._passages import Passages, unlabelled_time, unlabelled_tokens
-from speechmani.phones._speech import Decisions, SpeechModel
-from speechmani.phones._tokens import TokenModel
+from speechmani.phones.decode._batch import Matrices
+from speechmani.phones.decode._speech_model import Decisions, SpeechModel
+from speechmani.phones.train._token_learner import TokenModel
+from speechmani.phones.train._unlabelled_audio import UnlabelledChoice
+
+_USUAL_WEIGHTS = (0.35, -0.2, -0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Logistic weights on a decision's cues: for given tokens, and for decoded segments."""
+
+    tokens: np.ndarray = field(default_factory=lambda: np.array(_USUAL_WEIGHTS))
+    segments: np.ndarray = field(default_factory=lambda: np.array(_USUAL_WEIGHTS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,16 +39,17 @@ class PhoneModel:
     speech: SpeechModel
     calibration: Calibration
     tokens: TokenModel | None = None
+    unlabelled: UnlabelledChoice | None = None
 
     def label(self, frames: Frames, recordings: Sequence[Recording]) -> list[tuple[Segment, ...]]:
         """Each recording's given segments, its tokens with labels, and its other time decoded."""
-        views = Views.of(frames)
+        matrices = Matrices.of(frames)
         if self.tokens is None:
-            tiers = self._label_tokens(frames, views, recordings)
+            tiers = self._label_tokens(frames, matrices, recordings)
         else:
             tiers = [list(tier) for tier in self.tokens.label(frames, recordings)]
-        passages = unlabelled_time(frames, recordings)
-        decode = partial(self.speech.decode, views)
+        passages = unlabelled_time(frames, recordings, self.speech.decoding.longest_passage)
+        decode = partial(self.speech.decode, matrices)
         decoded: list[list[Segment]] = [[] for _ in recordings]
         for number, segment in self._segments(decode, passages, self.calibration.segments):
             _append_or_extend(decoded[number], segment)
@@ -46,11 +58,26 @@ class PhoneModel:
             for tier, found in zip(tiers, decoded, strict=True)
         ]
 
+    def probabilities(
+        self, frames: Frames, recording: Recording, segments: Sequence[Segment]
+    ) -> np.ndarray:
+        """Each phone's chance in each segment. The best phone's is its calibrated confidence."""
+        classify = partial(self.speech.classify, Matrices.of(frames), self.phones)
+        rows = [np.empty((0, len(self.phones)))]
+        for found in map(classify, Passages.of(frames, [recording], [segments]).batches()):
+            is_best = np.arange(len(self.phones)) == found.classes[:, None]
+            others = special.softmax(np.where(is_best, -np.inf, found.logits), axis=1)
+            # However doubtful the best phone is, no other may pass it.
+            least = others.max(axis=1) / (1 + others.max(axis=1)) + 1e-9
+            best = np.maximum(found.confidence(self.calibration.tokens), least)[:, None]
+            rows.append(np.where(is_best, best, (1 - best) * others))
+        return np.vstack(rows)
+
     def _label_tokens(
-        self, frames: Frames, views: Views, recordings: Sequence[Recording]
+        self, frames: Frames, matrices: Matrices, recordings: Sequence[Recording]
     ) -> list[list[Segment]]:
         tokens = unlabelled_tokens(frames, recordings)
-        classify = partial(self.speech.classify, views, self.phones)
+        classify = partial(self.speech.classify, matrices, self.phones)
         tiers = [[s for s in each.segments if s.label != UNKNOWN] for each in recordings]
         for number, segment in self._segments(classify, tokens, self.calibration.tokens):
             tiers[number].append(segment)
@@ -67,7 +94,7 @@ class PhoneModel:
                 segments.recording.tolist(),
                 segments.times.tolist(),
                 found.classes.tolist(),
-                confidence(found, weights).tolist(),
+                found.confidence(weights).tolist(),
                 found.runners_up.tolist(),
                 strict=True,
             ):

@@ -13,8 +13,6 @@ from speechmani.phones._intervals import Intervals
 
 MARGIN = 6
 """The frames on each side of a passage that its boundaries and segments may look at."""
-LONGEST = 3000
-"""Longer unlabelled time is decoded in passages of at most this many frames."""
 _BATCH_FRAMES = 8000
 
 
@@ -65,11 +63,15 @@ class Passages:
         task = np.cumsum(self.lengths + 2 * MARGIN) // _BATCH_FRAMES
         return [self[task == number] for number in np.unique(task)]
 
-    def sample(self, most_frames: int, random: np.random.Generator) -> Self:
+    def sample(self, most_frames: int, seed: int) -> Self:
         """Passages drawn at random until they hold `most_frames`, in their own order."""
-        order = random.permutation(len(self))
+        order = np.random.default_rng(seed).permutation(len(self))
         before = np.cumsum(self.lengths[order]) - self.lengths[order]
         return self[np.sort(order[before < most_frames])]
+
+    def stretches(self, recordings: Sequence[Recording]) -> Iterator[tuple[Recording, Segment]]:
+        for number, (start, end) in zip(self.recording, self.times.tolist(), strict=True):
+            yield recordings[number], Segment(start, end, UNKNOWN)
 
     def read(self, matrix: Rows) -> np.ndarray:
         """The passages' frames end to end, each between margins. A recording's end repeats."""
@@ -107,22 +109,22 @@ def unlabelled_tokens(frames: Frames, recordings: Sequence[Recording]) -> Passag
     return Passages.of(frames, recordings, unknown)
 
 
-def unlabelled_time(frames: Frames, recordings: Sequence[Recording]) -> Passages:
-    """The time that is to be segmented and labelled."""
-    return Passages.of(frames, recordings, (_cut_up(frames, each) for each in recordings))
+def unlabelled_time(frames: Frames, recordings: Sequence[Recording], longest: int) -> Passages:
+    """The time that is to be segmented and labelled, in passages of at most `longest` frames."""
+    return Passages.of(frames, recordings, (_cut_up(frames, each, longest) for each in recordings))
 
 
-def _cut_up(frames: Frames, recording: Recording) -> Iterator[Segment]:
+def _cut_up(frames: Frames, recording: Recording, longest: int) -> Iterator[Segment]:
     """The gaps, with long ones cut at their quietest frames, where no phone is split."""
     step_s = frames.step_s
     found = [] if recording.tokens_only else gaps(recording, step_s)
-    is_long = any(gap.duration_s > LONGEST * step_s for gap in found)
+    is_long = any(gap.duration_s > longest * step_s for gap in found)
     loudness = frames.loudness_db(recording) if is_long else np.empty(0)
     for gap in found:
         start = gap.start
-        while gap.end - start > LONGEST * step_s:
-            earliest = round(start / step_s) + LONGEST // 2
-            cut = (earliest + int(loudness[earliest : earliest + LONGEST // 3].argmin())) * step_s
+        while gap.end - start > longest * step_s:
+            earliest = round(start / step_s) + longest // 2
+            cut = (earliest + int(loudness[earliest : earliest + longest // 3].argmin())) * step_s
             yield Segment(start, cut, "")
             start = cut
         yield Segment(start, gap.end, "")

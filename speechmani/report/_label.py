@@ -45,7 +45,11 @@ class _Phone:
 
 
 def write_label_report(
-    path: Path, corpus: Corpus, segments: Sequence[Sequence[Segment]], model: Path | None
+    path: Path,
+    corpus: Corpus,
+    segments: Sequence[Sequence[Segment]],
+    model: Path | None,
+    unlabelled: str,
 ) -> None:
     given: Counter[str] = Counter()
     predicted: defaultdict[str, list[_Token]] = defaultdict(list)
@@ -64,6 +68,7 @@ def write_label_report(
         "label.html",
         corpus=corpus,
         model=model,
+        unlabelled=unlabelled,
         duration_s=sum(recording.duration_s for recording in corpus.recordings),
         given=given.total(),
         predicted=len(tokens),

@@ -26,7 +26,7 @@ SCRATCH = 16 + 19 * _WIDTH
 _MOBILITY, _DRAG, _COMPLIANCE, _SURFACE, _CONDUCTANCE, _OUTLET = (
     _ELEMENTS + element * _WIDTH for element in _grid.ELEMENTS
 )
-_ZERO, _HALF, _ONE, _INAUDIBLE = float32([0, 0.5, 1, 1e-22])
+_ZERO, _HALF, _ONE, _INAUDIBLE = map(float32, [0, 0.5, 1, 1e-22])
 
 
 def _fit_friction() -> tuple[float, ...]:
@@ -39,7 +39,9 @@ def _fit_friction() -> tuple[float, ...]:
     return (*weights.tolist(), *rates.tolist())
 
 
-_RESISTANCE, _MASS, _SLOW_WEIGHT, _FAST_WEIGHT, _SLOW_RATE, _FAST_RATE = float32(_fit_friction())
+_RESISTANCE, _MASS, _SLOW_WEIGHT, _FAST_WEIGHT, _SLOW_RATE, _FAST_RATE = map(
+    float32, _fit_friction()
+)
 
 
 @compiled

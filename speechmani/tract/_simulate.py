@@ -102,7 +102,14 @@ def simulate(
         outflow = np.zeros((len(flows) + 1, len(grids)), np.float32)
         history = np.empty((along.shape[-2], 2, elements.shape[2]), np.float32)
         arrays = flows, noises, outflow, history, aligned_zeros(SCRATCH, np.float32)
-        run(elements, keyframe, *layout, np.float32(clock.wall), np.float32(clock.dt), *arrays)
+        run(
+            elements,
+            keyframe,
+            *layout,
+            np.array(clock.wall, np.float32),
+            np.float32(clock.dt),
+            *arrays,
+        )
         outflow = soxr.resample(outflow[:-1], clock.steps, 1)
         for lane, (index, grid) in enumerate(zip(indices[part], grids, strict=True)):
             radiated[index] = outflow[:, lane] / _CM3

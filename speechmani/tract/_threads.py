@@ -7,6 +7,7 @@ two threads call in at once, as they do when a corpus is synthesized.
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import Any
 
 import numba
 import numpy as np
@@ -14,15 +15,15 @@ from numba.extending import register_jitable
 
 from speechmani import base
 
-_OPTIONS = {"error_model": "numpy", "fastmath": {"contract", "nsz", "arcp"}}
-compiled = partial(base.compiled, **_OPTIONS)
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "nsz", "arcp"}}
+compiled: Callable[..., Any] = partial(base.compiled, **_OPTIONS)
 inner = register_jitable(**_OPTIONS)
 """For a function that only kernels call, which compiles sooner."""
 
 
 def aligned_zeros(size: int, dtype: type = float) -> np.ndarray:
     """Scratch that starts on a cache line. Allocating inside a kernel is slow to compile."""
-    spare = np.zeros(size + 16, dtype)
+    spare: np.ndarray = np.zeros(size + 16, dtype)
     return spare[-spare.ctypes.data % 64 // spare.itemsize :][:size]
 
 

@@ -7,7 +7,7 @@ import soundfile
 
 from speechmani import Segment, SpeechmaniWarning, jobs
 from speechmani.corpus import Tier, read_corpus, write_annotation, write_table
-from speechmani.phones import _bench
+from speechmani.phones.evaluate import _trials
 
 pytestmark = pytest.mark.usefixtures("few_landmarks")
 
@@ -16,17 +16,17 @@ def test_no_held_out_speaker_reaches_the_trainer(speechmani, recordings, tmp_pat
     shutil.rmtree(recordings / "child03")
     seen = []
 
-    class Watched(_bench.Trainer):
+    class Watched(_trials.Trainer):
         def __init__(self, frames, recordings, learning):
             self.speakers = {source.speaker for source in frames.sources}
             seen.append(self.speakers)
             super().__init__(frames, recordings, learning)
 
-        def fit(self, recordings, **options):
+        def on(self, recordings, **options):
             self.speakers |= {recording.speaker for recording in recordings}
-            return super().fit(recordings, **options)
+            return super().on(recordings, **options)
 
-    monkeypatch.setattr(_bench, "Trainer", Watched)
+    monkeypatch.setattr(_trials, "Trainer", Watched)
     result = speechmani("evaluate", recordings, tmp_path / "out")
 
     assert sorted(map(sorted, seen)) == [["man01"], ["woman02"]]
@@ -92,12 +92,12 @@ def test_a_worksheet_is_not_taken_for_a_complete_table_of_tokens(spoken, tmp_pat
     write_table(tmp_path / "worksheet.csv", ["file", "start", "end", "label"], rows)
     tokens_only = []
 
-    class Watched(_bench.Trainer):
+    class Watched(_trials.Trainer):
         def __init__(self, frames, recordings, learning):
             tokens_only.extend(recording.tokens_only for recording in recordings)
             super().__init__(frames, recordings, learning)
 
-    monkeypatch.setattr(_bench, "Trainer", Watched)
+    monkeypatch.setattr(_trials, "Trainer", Watched)
     with pytest.warns(SpeechmaniWarning, match="these scores understate"):
         evaluation = jobs.evaluate(corpus, tmp_path / "out", labels=tmp_path / "worksheet.csv")
     assert evaluation.tokens_only

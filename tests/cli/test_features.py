@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from buzzes import spoken_corpus
 
-from speechmani.features import FrontEnd, extract_frames
+from speechmani.features import Mfcc, extract_frames
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def corpus(tmp_path, monkeypatch):
 def test_features_are_written_cached_and_cleared(speechmani, corpus):
     assert "0 bytes in 0 files" in speechmani("cache").stdout
     assert "Extracted 4 recordings" in speechmani("features", "corpus", "out").stdout
-    frames = extract_frames(corpus, FrontEnd())
+    frames = extract_frames(corpus, Mfcc())
     np.testing.assert_array_equal(np.load("out/b/3.npy"), frames.unstacked[frames.span(corpus[-1])])
     assert "Extracted 0 recordings, and found 4" in speechmani("features", "corpus", "out").stdout
     assert "kB in 5 files" in speechmani("cache").stdout

@@ -15,21 +15,21 @@ from speechmani import SpeechmaniError
 from speechmani.base import use_workers
 from speechmani.corpus import read_corpus
 from speechmani.features import (
-    FrontEnd,
-    _extracting,
-    _normalising,
+    Mfcc,
+    _extraction,
+    _speaker_normalisation,
     cache_usage,
     clear_cache,
     extract_frames,
 )
 
-MFCC = FrontEnd()
+MFCC = Mfcc()
 
 
 def test_a_second_run_reads_no_audio_even_from_a_renamed_copy(recordings, tmp_path, monkeypatch):
     first = extract_frames(recordings, MFCC)
     assert first.extracted == len(recordings)
-    monkeypatch.delattr(_extracting, "read_blocks")
+    monkeypatch.delattr(_extraction, "read_blocks")
     shutil.copytree(tmp_path / "corpus", tmp_path / "copy")
     second = extract_frames(read_corpus(tmp_path / "copy").recordings, MFCC)
     assert second.extracted == 0
@@ -42,7 +42,7 @@ def test_other_content_channel_or_band_is_extracted_afresh(tmp_path):
     left = extract_frames([replace(stereo, channel=1)], MFCC).matrix[:]
     right = extract_frames([replace(stereo, channel=2)], MFCC).matrix[:]
     assert not np.allclose(left, right)
-    assert extract_frames([replace(stereo, channel=1)], FrontEnd(top_hz=3700.0)).extracted == 1
+    assert extract_frames([replace(stereo, channel=1)], Mfcc(top_hz=3700.0)).extracted == 1
 
     before = stereo.path.stat()
     write_corpus(tmp_path / "c", {"1.wav": np.c_[samples[::-1], samples]})
@@ -76,7 +76,7 @@ def test_a_full_disk_stops_the_run_and_leaves_no_entry(recordings, cache, monkey
         yield np.zeros((3, 41))
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(_extracting, "log_mel", fill_disk)
+    monkeypatch.setattr(_extraction, "log_mel", fill_disk)
     with pytest.raises(SpeechmaniError, match=r"feature cache \(No space left.*SPEECHMANI_CACHE"):
         extract_frames(recordings, MFCC)
     assert not [path for path in cache.rglob("*") if path.is_file()]
@@ -86,15 +86,15 @@ def test_a_killed_run_resumes(recordings, tmp_path, monkeypatch):
     script = """
 import os, sys
 from speechmani.corpus import read_corpus
-from speechmani.features import FrontEnd, _extracting, extract_frames
-real, calls = _extracting.log_mel, []
+from speechmani.features import Mfcc, _extraction, extract_frames
+real, calls = _extraction.log_mel, []
 def dying(*arguments):
     yield from real(*arguments)
     calls.append(1)
     if len(calls) == 3:
         os._exit(9)
-_extracting.log_mel = dying
-extract_frames(read_corpus(sys.argv[1]).recordings, FrontEnd())
+_extraction.log_mel = dying
+extract_frames(read_corpus(sys.argv[1]).recordings, Mfcc())
 """
     assert subprocess.run([sys.executable, "-c", script, tmp_path / "corpus"]).returncode == 9
     resumed = extract_frames(recordings, MFCC)
@@ -123,7 +123,7 @@ def test_dask_workers_fill_the_callers_cache(recordings, tmp_path):
 
 def test_many_shards_keep_few_files_open(tmp_path, monkeypatch):
     psutil = pytest.importorskip("psutil")
-    monkeypatch.setattr(_normalising, "_SHARD_FRAMES", 1)
+    monkeypatch.setattr(_speaker_normalisation, "_SHARD_FRAMES", 1)
     sounds = {f"{n}.wav": buzz([300 + n], 0.1) for n in range(150)}
     frames = extract_frames(write_corpus(tmp_path / "c", sounds), MFCC)
     assert len(frames.matrix[::7]) == 215

@@ -1,14 +1,16 @@
 import json
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from buzzes import utterance, write_corpus
 
 from speechmani import SpeechmaniError
-from speechmani.features import FrontEnd, _encoder, extract_frames
+from speechmani.features import Wav2Vec2, extract_frames
+from speechmani.features._cache_entry import Entry
 from speechmani.features._embeddings import PackedEmbedding, pack
-from speechmani.features._entry import Entry
+from speechmani.features.extractors import _wav2vec2
 
 TINY = {
     "hidden_size": 16,
@@ -31,7 +33,7 @@ def save_model(tmp_path):
         kind = getattr(transformers, name)
         model = kind(kind.config_class(**TINY, **settings)).eval()
         model.save_pretrained(tmp_path / "model")
-        return model, FrontEnd(kind="neural", encoder=str(tmp_path / "model"))
+        return model, Wav2Vec2(encoder=str(tmp_path / "model"))
 
     return save
 
@@ -45,9 +47,9 @@ def test_each_family_gives_its_whole_models_layers(save_model, tmp_path, name):
     [recording] = write_corpus(tmp_path / "c", {"1.wav": samples})
     frames = extract_frames([recording], front_end)
     assert len(frames.matrix) == len(frames.cepstral().matrix)
-    assert len(_encoder._load(_encoder.find_encoder(front_end.encoder)).encoder.layers) == 5
+    assert len(_wav2vec2._load(front_end.find_encoder()).encoder.layers) == 5
 
-    heard = torch.from_numpy(_encoder._prepared(samples, 7400.0, 400))[None]
+    heard = torch.from_numpy(_wav2vec2._prepared(samples, 7400.0, 400))[None]
     with torch.inference_mode():
         expected = torch.cat(model(heard, output_hidden_states=True).hidden_states[3:6]).mean(0)
     # Frame j of these models is made from the 400 samples from 320·j on.
@@ -66,12 +68,11 @@ def test_chunks_join_without_a_seam(save_model, monkeypatch):
     for layer in model.encoder.layers:
         torch.nn.init.zeros_(layer.attention.out_proj.weight)
     model.save_pretrained(front_end.encoder)
-    encoder = _encoder.find_encoder(front_end.encoder)
+    encoder = front_end.find_encoder()
     samples = np.random.default_rng(0).normal(size=53_333).astype(np.float32)
-    monkeypatch.setattr(_encoder, "_prepared", lambda samples, *_: samples)
+    monkeypatch.setattr(_wav2vec2, "_prepared", lambda samples, *_: samples)
     [whole] = encoder.encode([samples], 167, 7400.0)
-    monkeypatch.setattr(_encoder, "CHUNK_S", 0.5)
-    monkeypatch.setattr(_encoder, "MARGIN_S", 0.2)
+    encoder = replace(front_end, chunk_s=0.5, margin_s=0.2).find_encoder()
     chunks = list(encoder.encode(np.array_split(samples, 5), 167, 7400.0))
     assert len(chunks) == 7
     np.testing.assert_allclose(np.vstack(chunks), whole, atol=1e-4)
@@ -81,7 +82,7 @@ def test_the_cache_knows_the_weights(save_model, recordings, monkeypatch):
     _, front_end = save_model()
     first = extract_frames(recordings, front_end)
     with monkeypatch.context() as patch:
-        patch.delattr(_encoder, "_load")
+        patch.delattr(_wav2vec2, "_load")
         assert extract_frames(recordings, first.front_end).extracted == 0
     save_model(seed=1)
     second = extract_frames(recordings, front_end)
@@ -116,18 +117,18 @@ def test_a_bad_model_stops_the_run(save_model, recordings, tmp_path, file, conte
 
 def test_a_mistyped_folder_is_explained(save_model, recordings, tmp_path):
     with pytest.raises(SpeechmaniError, match="typo: is not a folder"):
-        extract_frames(recordings, FrontEnd(kind="neural", encoder=str(tmp_path / "typo")))
+        extract_frames(recordings, Wav2Vec2(encoder=str(tmp_path / "typo")))
 
 
 def test_without_the_extra_it_says_what_to_install(recordings, monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(SpeechmaniError, match=r"install .*\[neural\]"):
-        extract_frames(recordings, FrontEnd(kind="neural"))
+        extract_frames(recordings, Wav2Vec2())
 
 
 def test_packing_keeps_each_frame_to_half_a_step(tmp_path):
     values = np.random.default_rng(0).normal(size=(6, 30)) * np.c_[[0, 1e-6, 1, 1, 30, 1e6]]
     entry = Entry(tmp_path, "key", (6, 34), "i1")
-    entry.write([pack(values)])
+    entry.written([pack(values)])
     error = np.abs(PackedEmbedding(entry, 0.005, 0.01)[0:6] - values).max(axis=1)
     assert (error <= np.abs(values).max(axis=1) / 253).all()

@@ -10,11 +10,20 @@ from buzzes import RESONANCES_HZ, buzz, utterance, write_corpus
 
 from speechmani import SpeechmaniError, SpeechmaniWarning
 from speechmani.base import use_workers
-from speechmani.features import FrontEnd, _normalising, extract_frames
+from speechmani.features import (
+    LogMel,
+    Mfcc,
+    Wav2Vec2,
+    _speaker_normalisation,
+    choose_front_end,
+    extract_frames,
+    front_end_from_json,
+    front_end_to_json,
+)
 from speechmani.features._front_end import Projection
-from speechmani.features._matrix import CONTEXT
 
-MFCC = FrontEnd()
+MFCC = Mfcc()
+CONTEXT = MFCC.normalisation.context
 
 
 def plain(frames, recording):
@@ -32,8 +41,8 @@ def rms(values):
 
 @pytest.mark.parametrize(("kind", "width"), [("mfcc", 13), ("logmel", 40)])
 def test_context_stays_within_each_recording(recordings, monkeypatch, kind, width):
-    monkeypatch.setattr(_normalising, "_SHARD_FRAMES", 400)
-    frames = extract_frames(recordings, FrontEnd(kind=kind))
+    monkeypatch.setattr(_speaker_normalisation, "_SHARD_FRAMES", 400)
+    frames = extract_frames(recordings, choose_front_end({"features": kind}))
     assert 1 < len(frames.matrix.shards) < len(recordings)
     expected = np.vstack([stacked(plain(frames, recording)) for recording in recordings])
     assert frames.matrix.shape == expected.shape == (len(expected), width * len(CONTEXT))
@@ -123,7 +132,7 @@ def test_the_sample_rate_is_no_cue(tmp_path, low_rate):
     wide += np.random.default_rng(0).normal(0, 0.01, len(wide))
     write_corpus(tmp_path / "c", {"low.wav": soxr.resample(wide, 48000, low_rate)}, low_rate)
     recordings = write_corpus(tmp_path / "c", {"wide.wav": wide}, 48000)
-    frames = extract_frames(recordings, FrontEnd(kind="logmel"))
+    frames = extract_frames(recordings, LogMel())
     low, high = (plain(frames, recording) for recording in recordings)
     assert np.abs((low - high).mean(axis=0)).max() < 0.1
 
@@ -133,7 +142,7 @@ def test_a_narrow_recording_is_named(tmp_path, recordings):
     with pytest.warns(SpeechmaniWarning, match="phone.wav: is sampled at 8000 Hz.* 3700 Hz"):
         assert extract_frames([*recordings, narrow], MFCC).front_end.top_hz == 3700
     with pytest.warns(SpeechmaniWarning, match="the model listens up to 7400 Hz"):
-        extract_frames([narrow], FrontEnd(top_hz=7400.0))
+        extract_frames([narrow], Mfcc(top_hz=7400.0))
 
 
 def test_a_file_that_goes_bad_is_left_out(tmp_path, recordings, cache):
@@ -153,8 +162,8 @@ def test_a_file_that_goes_bad_is_left_out(tmp_path, recordings, cache):
 
 def test_a_front_end_survives_json():
     matrix = np.random.default_rng(0).normal(size=(5, 2)).astype("f")
-    front_end = FrontEnd(kind="neural", top_hz=7400.0, projection=Projection.of(matrix))
-    restored = FrontEnd.from_json(json.loads(json.dumps(front_end.to_json())))
+    front_end = Wav2Vec2(top_hz=7400.0, projection=Projection.of(matrix))
+    restored = front_end_from_json(json.loads(json.dumps(front_end_to_json(front_end))))
     assert restored == front_end
     np.testing.assert_array_equal(restored.projection.matrix, matrix)
 
@@ -162,15 +171,19 @@ def test_a_front_end_survives_json():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"kind": "plp"}, "no such front end"),
-        ({"encoder": "x"}, "Add --features neural"),
-        ({"frame_step_s": 0.01}, "Add --features npy"),
-        ({"kind": "npy", "npy_dir": "x"}, "--frame-step SECONDS"),
-        ({"kind": "npy", "npy_dir": "x", "frame_step_s": 20}, "For 20 ms give 0.02"),
-        ({"kind": "npy", "npy_dir": "x", "frame_step_s": float("nan")}, "in seconds"),
-        ({"top_hz": 9000.0}, "band"),
+        ({"features": "plp"}, "no such front end"),
+        ({"encoder": "x", "features": "mfcc"}, "Add --features neural"),
+        ({"frame_step": 0.01}, "Add --features npy"),
+        ({"features": "npy", "npy_dir": "x"}, "--frame-step SECONDS"),
+        ({"features": "npy", "npy_dir": "x", "frame_step": 20}, "For 20 ms give 0.02"),
+        ({"features": "npy", "npy_dir": "x", "frame_step": float("nan")}, "SECONDS"),
     ],
 )
-def test_settings_that_make_no_sense_are_refused(settings, message):
+def test_options_that_make_no_sense_are_refused(settings, message):
     with pytest.raises(SpeechmaniError, match=message):
-        FrontEnd(**settings)
+        choose_front_end(settings)
+
+
+def test_a_band_beyond_the_analysis_is_refused():
+    with pytest.raises(SpeechmaniError, match="band"):
+        Mfcc(top_hz=9000.0)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from speechmani import SpeechmaniError
-from speechmani.features import FrontEnd, extract_frames
+from speechmani.features import Npy, extract_frames
 from speechmani.features._projection import COMPONENTS
 
 
@@ -15,7 +15,7 @@ def save(tmp_path, recordings):
             path = (tmp_path / "npy" / recording.name).with_suffix(".npy")
             path.parent.mkdir(parents=True, exist_ok=True)
             np.save(path, make(np.arange(step_s / 2, recording.duration_s, step_s)))
-        return FrontEnd(kind="npy", npy_dir=str(tmp_path / "npy"), frame_step_s=step_s)
+        return Npy(npy_dir=str(tmp_path / "npy"), frame_step_s=step_s)
 
     return save_all
 

@@ -5,12 +5,13 @@ from buzzes import utterance
 from hypothesis import given
 from hypothesis import strategies as st
 
+from speechmani.features._settings import Spectra
 from speechmani.features._spectra import cepstral_map, frame_count, log_mel, windows
 
 
 def spectra(blocks, top_hz=7400.0):
     count = frame_count(sum(map(len, blocks)) / 16000)
-    return np.vstack(list(log_mel(blocks, count, top_hz)))
+    return np.vstack(list(log_mel(blocks, count, Spectra(), top_hz)))
 
 
 def test_streamed_spectra_are_librosas_of_the_whole():
@@ -28,7 +29,7 @@ def test_streamed_spectra_are_librosas_of_the_whole():
 def test_cepstra_are_librosas():
     bands = np.random.default_rng(0).normal(size=(5, 40))
     np.testing.assert_allclose(
-        bands @ cepstral_map(13), librosa.feature.mfcc(S=bands.T, n_mfcc=13).T
+        bands @ cepstral_map(40, 13), librosa.feature.mfcc(S=bands.T, n_mfcc=13).T
     )
 
 

@@ -7,7 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from speechmani.base import UNKNOWN, Segment
-from speechmani.features import FrontEnd, extract_frames, token_vectors
+from speechmani.features import (
+    Mfcc,
+    extract_frames,
+    token_vectors,
+)
 from speechmani.features._stretches import SHORTEST_FRAMES, best_cuts, steady_stretches
 from speechmani.features._tokens import _pool, scaled_token_vectors
 
@@ -15,7 +19,7 @@ from speechmani.features._tokens import _pool, scaled_token_vectors
 @pytest.fixture
 def spoken(tmp_path):
     recordings, truth = spoken_corpus(tmp_path / "corpus")
-    return extract_frames(recordings, FrontEnd()), recordings, [truth[r.name] for r in recordings]
+    return extract_frames(recordings, Mfcc()), recordings, [truth[r.name] for r in recordings]
 
 
 def test_a_frame_counts_by_how_much_of_it_is_inside():
@@ -75,4 +79,4 @@ def test_the_cuts_are_the_best_of_all(seed, count):
 
     every = ((0, *cuts, count) for n in range(4) for cuts in combinations(range(1, count), n))
     allowed = (edges for edges in every if min(np.diff(edges)) >= SHORTEST_FRAMES)
-    assert cost(best_cuts(frames, 1.5)) == pytest.approx(min(map(cost, allowed)))
+    assert cost(best_cuts([frames], 1.5)[0]) == pytest.approx(min(map(cost, allowed)))

@@ -3,9 +3,9 @@ from dask_processes import hide_folder, running_scheduler
 
 from speechmani import SpeechmaniError, jobs
 from speechmani.base import report_progress
-from speechmani.features import _extracting
+from speechmani.features import _extraction
 from speechmani.features._matrix import FrameMatrix
-from speechmani.phones._scoring import score_segments
+from speechmani.phones import score_segments
 
 pytestmark = pytest.mark.usefixtures("few_landmarks")
 distributed = pytest.importorskip("distributed", reason="needs the dask extra")
@@ -51,7 +51,7 @@ def test_two_workers_agree_with_a_local_run(
         pytest.fail("the client read frames itself")
 
     monkeypatch.setenv("SPEECHMANI_CACHE", str(tmp_path / "cold"))
-    monkeypatch.setattr(_extracting, "_TASK_S", 1.0)
+    monkeypatch.setattr(_extraction, "_TASK_S", 1.0)
     monkeypatch.setattr(FrameMatrix, "__getitem__", refuse)
     with report_progress(kill_a_worker):
         remote = jobs.label(recordings, tmp_path / "remote", scheduler=cluster.address)

@@ -10,7 +10,7 @@ from speechmani.base import use_workers
 from speechmani.geometry import similarity_graph
 from speechmani.learn import _penalties, _squared
 from speechmani.learn._basis import choose_landmarks, kernel_basis
-from speechmani.learn._evidence import RidgePath
+from speechmani.learn._held_out import RidgePath
 from speechmani.learn._penalties import Penalty, graph_penalty, held_penalty, intrinsic_space
 from speechmani.learn._squared import Examples, fit_squared, moments
 

@@ -7,18 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from speechmani.base import UNKNOWN, Segment
-from speechmani.features import FrontEnd, extract_frames
-from speechmani.phones import _choice
-from speechmani.phones._choice import choose_tokens, choose_vectors
-from speechmani.phones._covering import representatives
+from speechmani.features import Mfcc, extract_frames
 from speechmani.phones._intervals import covering_labels
-from speechmani.phones._token_space import TokenSpace
+from speechmani.phones.discover import _suggestions
+from speechmani.phones.discover._k_means import representatives
+from speechmani.phones.discover._suggestions import choose_tokens, choose_vectors
+from speechmani.phones.train._token_space import TokenSpace
 
 
 @pytest.fixture(scope="module")
 def spoken(tmp_path_factory):
     recordings, truth = spoken_corpus(tmp_path_factory.mktemp("corpus"), count=8, vowels="iauɛ")
-    return extract_frames(recordings, FrontEnd()), recordings, truth
+    return extract_frames(recordings, Mfcc()), recordings, truth
 
 
 def heard(chosen, truth):
@@ -61,13 +61,13 @@ def test_nothing_offered_or_labelled_or_silent_is_offered(spoken):
 
 def test_a_long_corpus_is_searched_in_part(spoken, monkeypatch):
     frames, recordings, _ = spoken
-    monkeypatch.setattr(_choice, "SEARCHED_S", 4.5)
+    monkeypatch.setattr(_suggestions, "SEARCHED_S", 4.5)
     assert len({recording.name for recording, _ in choose_tokens(frames, recordings, 99)}) == 2
 
 
 def test_silence_offers_nothing(tmp_path):
     recordings = write_corpus(tmp_path, {"1.wav": np.zeros(16_800)})
-    assert choose_tokens(extract_frames(recordings, FrontEnd()), recordings, 5) == []
+    assert choose_tokens(extract_frames(recordings, Mfcc()), recordings, 5) == []
 
 
 def test_labels_draw_the_choice_to_where_the_phones_meet():

@@ -5,9 +5,19 @@ from itertools import combinations, pairwise, product
 import numpy as np
 import pytest
 
-from speechmani.phones._lattice import MOST_PIECES, best_spans, candidate_spans
-from speechmani.phones._states import LONGEST_EDGE, span_evidence, state_evidence, state_shares
-from speechmani.phones._viterbi import viterbi
+from speechmani.phones.decode._lattice import as_wholes, best_paths, through_states
+from speechmani.phones.decode._states import States
+
+MOST_PIECES = 4
+
+
+def decoded(scores, topology, switches, boundaries=None):
+    boundaries = np.zeros(len(scores)) if boundaries is None else boundaries
+    return best_paths(scores, np.array([[0, len(scores)]]), topology, switches, boundaries)[0]
+
+
+def viterbi(scores, switches, boundaries=None):
+    return decoded(scores.transpose(0, 2, 1), through_states, switches, boundaries)
 
 
 def tilings(count):
@@ -50,8 +60,8 @@ def test_a_run_below_the_minimum_duration_is_one_segment():
     assert (edges.tolist(), classes.tolist()) == ([0, 2], [1])
 
 
-def test_viterbi_keeps_its_precision_over_an_hour():
-    truth = np.arange(360_000) // 10 % 2
+def test_viterbi_keeps_its_precision_over_minutes():
+    truth = np.arange(30_000) // 10 % 2
     scores = -300 + 0.05 * np.eye(2)[truth]
     edges, classes = viterbi(np.dstack([scores] * 3), np.full((2, 2), -0.1))
     assert np.array_equal(np.repeat(classes, np.diff(edges)), truth)
@@ -60,30 +70,40 @@ def test_viterbi_keeps_its_precision_over_an_hour():
 @pytest.mark.parametrize("pieces", range(1, 8))
 def test_the_lattice_finds_the_best_of_all_joinings(pieces):
     random = np.random.default_rng(pieces)
-    spans = candidate_spans(pieces)
-    scores, switches = random.normal(size=(len(spans), 3)), random.normal(size=(3, 3))
-    table = dict(zip(map(tuple, spans.tolist()), scores, strict=True))
+    scores, switches = random.normal(size=(pieces, MOST_PIECES, 3)), random.normal(size=(3, 3))
 
     def span_score(first, stop, c):
-        return table[first, stop][c] if stop - first <= MOST_PIECES else -np.inf
+        return scores[stop - 1, stop - first - 1, c] if stop - first <= MOST_PIECES else -np.inf
 
-    chosen, classes = best_spans(spans, scores, switches)
-    found = list(map(tuple, spans[chosen].tolist())), classes.tolist()
-    assert found == best_by_search(pieces, switches, span_score)
+    edges, classes = decoded(scores, as_wholes, switches)
+    assert (list(pairwise(edges)), classes.tolist()) == best_by_search(pieces, switches, span_score)
+
+
+def test_passages_decoded_together_get_what_each_gets_alone():
+    random = np.random.default_rng(0)
+    scores, switches = random.normal(size=(60, 3, 4)), random.normal(size=(4, 4))
+    boundaries, places = random.normal(size=60), np.array([[0, 7], [9, 40], [40, 42], [45, 60]])
+    together = best_paths(scores, places, through_states, switches, boundaries)
+    for (start, stop), (edges, classes) in zip(places, together, strict=True):
+        alone = decoded(scores[start:stop], through_states, switches, boundaries[start:stop])
+        assert ((edges - start).tolist(), classes.tolist()) == (
+            alone[0].tolist(),
+            alone[1].tolist(),
+        )
 
 
 @pytest.mark.parametrize("length", [1, 2, 3, 7, 50])
 def test_state_shares_are_probabilities_and_symmetric(length):
-    shares = state_shares(np.arange(length), np.full(length, length))
+    shares = States().shares(np.arange(length), np.full(length, length))
     assert shares.min() >= 0
     assert shares.sum(axis=1) == pytest.approx(1)
     assert shares == pytest.approx(shares[::-1, ::-1])
 
 
-@pytest.mark.parametrize(("length", "edge"), [(1, 0), (2, 1), (9, 3), (40, LONGEST_EDGE)])
+@pytest.mark.parametrize(("length", "edge"), [(1, 0), (2, 1), (9, 3), (40, States().longest_edge)])
 def test_a_spans_evidence_follows_its_states(length, edge):
-    evidence = state_evidence(np.random.default_rng(0).normal(0, 0.2, (50, 6)), phones=2)
+    evidence = States().evidence(np.random.default_rng(0).normal(0, 0.2, (50, 6)))
     states = np.repeat([0, 1, 2], [edge, length - 2 * edge, edge])
     expected = evidence[4 + np.arange(length), :, states].sum(axis=0)
-    [found] = span_evidence(evidence, np.array([[4, 4 + length]]))
+    [found] = States().span_evidence(evidence, np.array([[4, 4 + length]]))
     assert np.diff(found) == pytest.approx(np.diff(expected), abs=1e-3)

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 from scipy import stats
 
-from speechmani.phones._evaluation import Trial, verdict
-from speechmani.phones._scoring import score_segments
+from speechmani.phones import score_segments
+from speechmani.phones.evaluate._evaluation import Trial, verdict
 
 
 def trials(share, changes_by_fold):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from speechmani import Segment, SpeechmaniError
 from speechmani.base import UNKNOWN
 from speechmani.corpus import Corpus, Recording
-from speechmani.phones._folds import MOST_TEST_S, labelled_tokens, split
+from speechmani.phones.evaluate._folds import MOST_TEST_S, labelled_tokens, split
 
 
 def recording(name, speaker="one", labels="abab", start=0.0, duration_s=None):

@@ -8,15 +8,15 @@ import pytest
 from speechmani import SpeechmaniError
 from speechmani.base import UNKNOWN
 from speechmani.corpus import read_corpus
-from speechmani.features import FrontEnd, extract_frames
+from speechmani.features import LogMel, Mfcc, extract_frames
 from speechmani.phones import Trainer, load_model, save_model
 
 
 @pytest.fixture
 def trained(recordings, few_landmarks):
     corpus = read_corpus(recordings).recordings
-    frames = extract_frames(corpus, FrontEnd(kind="logmel"))
-    return Trainer(frames, corpus).fit(corpus, calibrate=False), frames, corpus
+    frames = extract_frames(corpus, LogMel())
+    return Trainer(frames, corpus).on(corpus).model(True, calibrate=False), frames, corpus
 
 
 @pytest.fixture
@@ -39,6 +39,17 @@ def test_a_loaded_model_labels_as_the_saved_one_did(trained, saved):
     assert loaded.label(frames, corpus) == model.label(frames, corpus)
 
 
+def test_the_file_carries_the_settings_that_its_arrays_depend_on(trained, tmp_path):
+    model = trained[0]
+    decoding = replace(model.speech.decoding, boundary_weight=0.5, longest_passage=99)
+    pooling = replace(model.front_end.pooling, margin_s=0.07)
+    front_end = replace(model.front_end, pooling=pooling)
+    speech = replace(model.speech, decoding=decoding)
+    save_model(replace(model, speech=speech, front_end=front_end), tmp_path / "other.model")
+    loaded = load_model(tmp_path / "other.model")
+    assert (loaded.speech.decoding, loaded.front_end) == (decoding, front_end)
+
+
 def test_a_model_of_separate_tokens_keeps_its_token_classifier(spoken, few_landmarks, tmp_path):
     corpus = [
         replace(
@@ -48,7 +59,7 @@ def test_a_model_of_separate_tokens_keeps_its_token_classifier(spoken, few_landm
         )
         for n, each in enumerate(read_corpus(spoken).recordings)
     ]
-    frames = extract_frames(corpus, FrontEnd())
+    frames = extract_frames(corpus, Mfcc())
     model = Trainer(frames, corpus).fit(corpus)
     save_model(model, tmp_path / "tokens.model")
     loaded = load_model(tmp_path / "tokens.model")

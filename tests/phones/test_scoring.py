@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 from speechmani.base import PAUSE, UNKNOWN, Segment
-from speechmani.phones._scoring import expected_calibration_error, score_segments
+from speechmani.phones.evaluate._scoring import expected_calibration_error, score_segments
 
 
 def tier(labels, edges=None):

@@ -5,10 +5,10 @@ import pytest
 from buzzes import spoken_corpus
 
 from speechmani.base import UNKNOWN
-from speechmani.features import FrontEnd, extract_frames
+from speechmani.features import Mfcc, extract_frames
 from speechmani.phones import Learning
-from speechmani.phones._token_space import RIDGE, TokenSpace
-from speechmani.phones._tokens import TokenTrainer
+from speechmani.phones.train._token_learner import TokenTrainer
+from speechmani.phones.train._token_space import RIDGE, TokenSpace
 
 LEARNINGS = [
     Learning(),
@@ -88,7 +88,7 @@ def test_one_label_per_vowel_labels_the_rest(tmp_path, learning):
         for r in recordings
         for tokens in [truth[r.name]]
     ]
-    frames = extract_frames(recordings, FrontEnd())
+    frames = extract_frames(recordings, Mfcc())
     model = TokenTrainer(frames, hidden, learning).fit(hidden)
     assert model.phones == ("a", "i", "u")
     for recording, found in zip(hidden, model.label(frames, hidden), strict=True):
@@ -107,6 +107,6 @@ def test_one_label_per_vowel_labels_the_rest(tmp_path, learning):
 def test_only_the_labels_given_to_fit_are_learned(tmp_path):
     recordings, truth = spoken_corpus(tmp_path)
     labelled = [replace(recording, segments=truth[recording.name]) for recording in recordings]
-    trainer = TokenTrainer(extract_frames(recordings, FrontEnd()), labelled)
+    trainer = TokenTrainer(extract_frames(recordings, Mfcc()), labelled)
     shown = replace(labelled[0], segments=labelled[0].segments[:2])
     assert trainer.fit([shown]).phones == tuple(sorted(s.label for s in shown.segments))

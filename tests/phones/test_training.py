@@ -8,15 +8,12 @@ import pytest
 from speechmani import Segment, SpeechmaniError
 from speechmani.base import PAUSE, UNKNOWN
 from speechmani.corpus import is_silence, read_corpus
-from speechmani.features import FrontEnd, extract_frames
-from speechmani.phones import Ingredient, Learning, Trainer
-from speechmani.phones._batch import Views
-from speechmani.phones._examples import Labels
-from speechmani.phones._guesses import with_guesses
+from speechmani.features import Mfcc, extract_frames
+from speechmani.phones import Ingredient, Learning, Trainer, score_segments
 from speechmani.phones._intervals import Intervals
-from speechmani.phones._passages import unlabelled_time
-from speechmani.phones._pauses import with_pauses
-from speechmani.phones._scoring import score_segments
+from speechmani.phones.train._labels import Labels
+from speechmani.phones.train._pauses import with_pauses
+from speechmani.phones.train._self_training import SelfTraining
 
 pytestmark = pytest.mark.usefixtures("few_landmarks")
 
@@ -28,7 +25,7 @@ def truth(spoken):
 
 @pytest.fixture(scope="module")
 def frames(truth):
-    return extract_frames(truth, FrontEnd())
+    return extract_frames(truth, Mfcc())
 
 
 def hidden(recordings, every=4):
@@ -64,7 +61,9 @@ def assert_tiles(tier, recording):
 )
 def test_every_learner_labels_synthetic_speech(frames, truth, learning):
     shown = hidden(truth)
-    found = scores(Trainer(frames, shown, learning).fit(shown, calibrate=False), frames, truth)
+    found = scores(
+        Trainer(frames, shown, learning).on(shown).model(True, calibrate=False), frames, truth
+    )
     assert found.phone_error_rate < 0.2
     assert found.frame_accuracy > 0.85
 
@@ -73,26 +72,31 @@ def test_each_ingredient_changes_the_model(frames, truth):
     shown = hidden(truth)
     trainer = Trainer(frames, shown)
     results = {
-        pickle.dumps(trainer.fit(shown, without=without, calibrate=False).speech)
+        pickle.dumps(trainer.on(shown, without=without).speech_model(True))
         for without in [set(), set(), *({each} for each in Ingredient)]
     }
     assert len(results) == len(Ingredient) + 1
 
 
-def test_guesses_add_to_the_given_labels_and_are_mostly_right(frames, truth):
+def test_self_training_finds_examples_of_every_phone_that_are_mostly_right(frames, truth):
     shown = hidden(truth)
-    model = Trainer(frames, shown).fit(shown, without={Ingredient.GUESSES}, calibrate=False)
-    given = Labels.of(frames, shown)
-    both = with_guesses(given, model.speech, Views.of(frames), unlabelled_time(frames, shown))
-
-    is_guess = both.tokens.recording % 4 != 0
-    assert np.array_equal(both[~is_guess].tokens.rows, given.tokens.rows)
-    assert np.array_equal(both[~is_guess].classes, given.classes)
-    guesses = both[is_guess]
-    assert guesses.counts.min() > 0
-    middles = zip(guesses.tokens.recording, guesses.tokens.times.mean(axis=1), strict=True)
+    learner = Trainer(frames, shown).on(shown).learner
+    found = SelfTraining(learner.fit(set()), learner, shown).found
+    assert (found.tokens.recording % 4 != 0).all()
+    assert found.counts.min() > 0
+    middles = zip(found.tokens.recording, found.tokens.times.mean(axis=1), strict=True)
     true = [next(s.label for s in truth[n].segments if s.end > middle) for n, middle in middles]
-    assert np.mean(np.array(both.phones)[guesses.classes] == true) > 0.95
+    assert np.mean(np.array(found.phones)[found.classes] == true) > 0.95
+
+
+def test_ignoring_the_unlabelled_audio_leaves_out_what_needs_it_and_nothing_else(frames, truth):
+    shown = hidden(truth)
+    trainer = Trainer(frames, shown)
+    needs_audio = {Ingredient.FRAME_GRAPH, Ingredient.SEGMENT_GRAPH, Ingredient.SELF_TRAINING}
+    ignoring = pickle.dumps(trainer.on(shown).speech_model(False))
+    assert ignoring == pickle.dumps(trainer.on(shown, without=needs_audio).speech_model(True))
+    plainer = trainer.on(shown, without={Ingredient.TUBE_EDGES}).speech_model(False)
+    assert ignoring != pickle.dumps(plainer)
 
 
 def test_the_trainer_learns_nothing_from_the_labels_that_it_is_built_with(frames, truth):
@@ -114,10 +118,11 @@ def test_given_segments_stay_tokens_keep_their_edges_and_the_rest_is_tiled(frame
     assert 0.5 < token.confidence < 1
 
 
-def test_cutting_long_time_into_passages_leaves_no_seam(frames, truth, monkeypatch):
+def test_cutting_long_time_into_passages_leaves_no_seam(frames, truth):
     shown = hidden(truth)
-    model = Trainer(frames, shown).fit(shown, calibrate=False)
-    monkeypatch.setattr("speechmani.phones._passages.LONGEST", 60)
+    model = Trainer(frames, shown).on(shown).model(True, calibrate=False)
+    decoding = replace(model.speech.decoding, longest_passage=60)
+    model = replace(model, speech=replace(model.speech, decoding=decoding))
     [tier] = model.label(frames, shown[1:2])
     assert_tiles(tier, shown[1])
     assert all(a.label != b.label for a, b in pairwise(tier))
@@ -127,14 +132,14 @@ def test_cutting_long_time_into_passages_leaves_no_seam(frames, truth, monkeypat
 def test_empty_pauses_are_learned_and_get_no_phone(frames, truth):
     truth = [without_silence(each) for each in truth]
     shown = hidden(truth)
-    model = Trainer(frames, shown).fit(shown, calibrate=False)
+    model = Trainer(frames, shown).on(shown).model(True, calibrate=False)
     assert PAUSE in model.phones
     assert scores(model, frames, truth).empty_time_with_phone < 0.1
 
 
 def test_an_unlabelled_token_gets_a_phone_even_in_a_pause(frames, truth):
     shown = hidden([without_silence(each) for each in truth])
-    model = Trainer(frames, shown).fit(shown, calibrate=False)
+    model = Trainer(frames, shown).on(shown).model(True, calibrate=False)
     quiet = replace(truth[1], segments=(Segment(0.01, 0.08, UNKNOWN),), tokens_only=True)
     [[token]] = model.label(frames, [quiet])
     assert PAUSE not in (token.label, token.runner_up)

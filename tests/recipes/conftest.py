@@ -7,6 +7,11 @@ import pytest
 RECIPES = Path(__file__).parents[2] / "recipes"
 
 
+def pytest_itemcollected(item):
+    if "quick_recipe" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture
 def quick_recipe(tmp_path, monkeypatch):
     """Run a recipe with ``--quick``; give its tables, each a list of rows keyed by column."""

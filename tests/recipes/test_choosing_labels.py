@@ -6,7 +6,7 @@ def test_protocol_h(quick_recipe, data):
     data("hillenbrand")
     learners, [command] = quick_recipe("protocol_h")
     accuracy = {row["Learner"]: mean(row["1"]) for row in learners}
-    assert accuracy["LapRLS"] > accuracy["Supervised"] + 4 > 70
+    assert accuracy["LapRLS"] > accuracy["Supervised"] + 8 > 75
     assert abs(mean(command["label"]) - mean(command["LapRLS"])) < 1
 
 
@@ -20,7 +20,5 @@ def test_protocol_s(quick_recipe, data):
 def test_suggest_speech(quick_recipe, data):
     data("arctic-slt")
     [[row]] = quick_recipe("suggest_speech")
-    # The ways differ by less than one draw varies, so only the full recipe can rank them.
-    errors = [mean(cell) for way, cell in row.items() if way != "Corpus"]
-    assert len(set(errors)) > 2
-    assert max(errors) < 72
+    errors = {way: mean(cell) for way, cell in row.items() if way != "Corpus"}
+    assert errors["Suggested, edges moved"] < min(64, errors["Random phones"] - 1)

@@ -9,12 +9,12 @@ def mean(cell):
     return float(cell.split()[0])
 
 
-def test_protocol_t_is_far_above_chance_beside_its_baseline(quick_recipe, data):
-    (ours, baseline), [calibration] = quick_recipe("protocol_t", "--data", data("timit-sample"))
+def test_protocol_t_gains_from_the_unlabelled_audio(quick_recipe, data):
+    folder = data("timit-sample")
+    (_, ours, baseline), _ = quick_recipe("protocol_t", "--data", folder)
     assert baseline["learner"] == "supervised"
-    assert mean(ours["token accuracy"]) > 35
-    assert mean(ours["phone error rate"]) < 72
-    assert mean(calibration["token calibration error"]) < 0.15
+    assert mean(ours["phone error rate"]) < min(68.5, mean(baseline["phone error rate"]) - 1)
+    assert mean(ours["boundary F1"]) > 66
 
 
 def test_protocol_t_takes_the_core_test_set_from_full_timit(quick_recipe, data, tmp_path):
@@ -28,24 +28,31 @@ def test_protocol_t_takes_the_core_test_set_from_full_timit(quick_recipe, data, 
         for path in (data("timit-sample") / speaker).glob("s[ax]*"):
             if path.suffix != ".sph":
                 shutil.copyfile(path, folder / path.name.upper())
-    (ours, _), _ = quick_recipe("protocol_t", "--data", tmp_path / "TIMIT")
+    (ours, *_), _ = quick_recipe("protocol_t", "--data", tmp_path / "TIMIT")
     assert "5 training and 5 test utterances" in (tmp_path / "protocol_t.md").read_text("utf-8")
-    assert mean(ours["token accuracy"]) > 25
+    assert mean(ours["token accuracy"]) > 37
 
 
 def test_protocol_a_varies_the_unlabelled_audio(quick_recipe, data):
-    (ours, _), amounts = quick_recipe("protocol_a", "--data", data("arctic-slt"))
+    _, _, amounts = quick_recipe("protocol_a", "--data", data("arctic-slt"))
     assert [row["unlabelled utterances"] for row in amounts] == ["0", "17"]
-    assert mean(ours["phone error rate"]) < 75
+    none, some = (mean(row["phone error rate"]) for row in amounts)
+    assert some < min(68, none - 1)
 
 
 def test_protocol_v_keeps_phones_out_of_the_pauses(quick_recipe, data):
     [(greek, _)] = quick_recipe("protocol_v", "--data", data("voxangeles"))
-    assert float(greek["phone error rate"]) < 45
-    assert float(greek["empty time given a phone"]) < 5
+    assert float(greek["auto: phone error rate"]) < 36
+    assert float(greek["auto: empty time"]) < 1
 
 
 def test_the_ablation_switches_each_ingredient_off(quick_recipe, data):
     [(whole, *others)] = quick_recipe("ablation", "--data", data("arctic-slt").parent)
-    assert mean(whole["A, 3 labelled"]) < 75
-    assert len({row["A, 3 labelled"] for row in others}) > 2
+    rises = {row["without"]: float(row["A, 3 labelled"]) for row in others}
+    assert mean(whole["A, 3 labelled"]) < 68
+    assert rises["three states per phone"] > 2
+
+
+def test_self_training_pays_with_a_hundred_labels(quick_recipe, data):
+    [[row]] = quick_recipe("self_training", "--data", data("arctic-slt"))
+    assert mean(row["gain"]) > 0

@@ -9,14 +9,14 @@ def test_protocol_u(quick_recipe, data):
     data("usps")
     (g50c, pairs), defaults = quick_recipe("protocol_u", "--data", data("ssl-splits").parent)
     for learner in "LapRLS", "LapSVM":
-        assert mean(g50c[learner]) < 7 < mean(g50c["SVM"])
-        assert mean(pairs[learner]) < mean(pairs["SVM"])
-        assert all(mean(row[learner]) < mean(row["Tuned SVM"]) + 2 for row in defaults)
+        assert mean(g50c[learner]) == pytest.approx(5.4, abs=0.7)  # the dense reference solution
+        assert mean(pairs[learner]) < mean(pairs["SVM"]) - 2
+        assert mean(defaults[0][learner]) < mean(defaults[0]["Tuned SVM"]) - 1.5
 
 
 def test_protocol_i(quick_recipe, data):
     fixed, _ = quick_recipe("protocol_i", "--data", data("isolet"))
-    assert all(mean(row["LapRLS"]) < mean(row["Ridge"]) for row in fixed)
+    assert all(mean(row["LapRLS"]) < mean(row["Ridge"]) - 4 for row in fixed)
 
 
 def test_missing_benchmarks_say_where_to_get_them(quick_recipe, tmp_path):

@@ -28,7 +28,7 @@ Chosen = tuple[int, Choice]
 def read_corpus(
     folder: StrPath,
     *,
-    labels: Sequence[StrPath] = (),
+    labels: StrPath | Sequence[StrPath] | None = (),
     tier: str | int | None = None,
     phone_map: StrPath | None = None,
     speaker_pattern: str | None = None,
@@ -41,6 +41,11 @@ def read_corpus(
 
     A bad file is left out and listed in the result's `problems`; `strict` raises instead.
     With `keep_going`, even a fatal problem is only listed, and the corpus may be empty.
+
+    >>> import speechmani
+    >>> _ = speechmani.jobs.synth("recordings", "i a", speakers=1, utterances=2)
+    >>> [recording.name for recording in read_corpus("recordings").recordings]
+    ['man01/001.wav', 'man01/002.wav']
     """
     if empty not in ("unknown", "silence"):
         raise SpeechmaniError(f"empty is {empty!r}. Choose 'unknown' or 'silence'.")
@@ -53,7 +58,7 @@ def read_corpus(
     mapping: Mapping[str, str] = {}
     with problems.catching("fatal"):
         mapping = read_phone_map(phone_map)
-    paths = [labels] if isinstance(labels, str | os.PathLike) else labels
+    paths = [labels] if isinstance(labels, str | os.PathLike) else labels or ()
     layout = lay_out(
         root, [Path(path).resolve() for path in paths], problems, predicted=tier == PREDICTED_TIER
     )

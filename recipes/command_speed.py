@@ -1,0 +1,138 @@
+"""How long small jobs take beside an earlier release, and how long a correction takes.
+
+Install the earlier release in an environment of its own, and give its `speechmani` with --earlier.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from _continuous import ARCTIC_TEST
+from _large_corpus import partly_labelled_copy
+from _recipe import Recipe, run
+from matplotlib.figure import Figure
+
+from speechmani import PhoneLabeller, read_corpus
+from speechmani.corpus import Recording
+from speechmani.phones import score_segments
+
+OURS = [sys.executable, "-m", "speechmani"]
+CACHES = ("SPEECHMANI_CACHE", "NUMBA_CACHE_DIR", "MPLCONFIGDIR")
+
+
+def main(recipe: Recipe) -> None:
+    repeats = 1 if recipe.quick else 3
+    programs = {"now": OURS}
+    if recipe.arguments.earlier:
+        programs["earlier"] = [recipe.arguments.earlier]
+    haw = recipe.corpus("voxangeles") / "haw"
+    runs: dict[str, list[dict[str, float]]] = {name: [] for name in programs}
+    for _ in range(repeats):
+        for name, program in programs.items():
+            runs[name].append(small_jobs(program, haw))
+    medians = {
+        job: {name: statistics.median(each[job] for each in found) for name, found in runs.items()}
+        for job in runs["now"][0]
+    }
+    recipe.table(
+        "Seconds from starting Python to the report, with MFCCs, beside commit 7002ca4 in the same "
+        f"run. Medians of {repeats}. A first run starts with empty caches of features, compiled "
+        "code and fonts. `label` has half of the 51 s of Hawaiian labelled, and `evaluate` all.",
+        [
+            {"Job": job, **{name: f"{value:.1f}" for name, value in seconds.items()}}
+            | {"Ratio": f"{seconds.get('earlier', float('nan')) / seconds['now']:.1f}"}
+            for job, seconds in medians.items()
+        ],
+    )
+    figure = Figure((6, 3), layout="constrained")
+    axes = figure.subplots()
+    for name in reversed(programs):
+        axes.barh(list(medians), [each[name] for each in medians.values()], label=name)
+    axes.set(xlabel="seconds")
+    axes.legend()
+    recipe.figure(figure)
+    corrections(recipe)
+
+
+def small_jobs(program: list[str], haw: Path) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        half = shutil.copytree(haw, scratch / "half", copy_function=shutil.copyfile)
+        half.chmod(0o755)
+        for path in sorted(half.glob("*.TextGrid"))[1::2]:
+            path.unlink()
+        label = [*program, "label", half, scratch / "labels", "--features", "mfcc"]
+        evaluate = [*program, "evaluate", haw, scratch / "scores", "--features", "mfcc"]
+        return {
+            "first demo": seconds([*program, "demo", scratch / "demo"], scratch / "a"),
+            "first label": seconds(label, scratch / "b"),
+            "second label": seconds(label, scratch / "b"),
+            "first evaluate": seconds(evaluate, scratch / "c"),
+        }
+
+
+def seconds(command: Sequence[object], caches: Path) -> float:
+    environment = os.environ | {name: str(caches / name) for name in CACHES} | {"PYTHONPATH": ""}
+    began = time.perf_counter()
+    subprocess.run(list(map(str, command)), env=environment, check=True, capture_output=True)
+    return time.perf_counter() - began
+
+
+def corrections(recipe: Recipe) -> None:
+    utterances = read_corpus(recipe.corpus("arctic-slt")).recordings
+    count, labelled, rounds = (30, 10, 1) if recipe.quick else (200, 10, 4)
+    test, rest = utterances[-ARCTIC_TEST:][: count // 5], utterances[: count - count // 5]
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        folder = partly_labelled_copy(scratch, [*rest, *test], rest[:labelled])
+        corpus, rows = read_corpus(folder), []
+        for features in ["mfcc"]:
+            command = [*OURS, "label", folder, scratch / features, "--features", features]
+            label_s = min([seconds(command, scratch) for _ in range(2)])
+            labeller, times = PhoneLabeller(features=features).fit(corpus), []
+            fixed = {each.path.name: each.segments for each in rest[labelled : labelled + rounds]}
+            for file, segments in fixed.items():
+                began = time.perf_counter()
+                labeller.update({file: segments}).label_recording(test[0].path.name)
+                times.append(time.perf_counter() - began)
+            now = [r.with_segments(fixed.get(r.name, r.segments)) for r in corpus.recordings]
+            fresh = PhoneLabeller(features=features).fit(replace(corpus, recordings=tuple(now)))
+            update_s = statistics.median(times)
+            rows.append(
+                {
+                    "Features": features,
+                    "label (s)": f"{label_s:.1f}",
+                    "update (s)": f"{update_s:.2f}",
+                    "Ratio": f"{label_s / update_s:.0f}",
+                    "PER updated": f"{error_rate(labeller, test):.1f}",
+                    "PER fitted afresh": f"{error_rate(fresh, test):.1f}",
+                }
+            )
+    minutes = sum(each.duration_s for each in corpus.recordings) / 60
+    recipe.table(
+        f"On {minutes:.0f} minutes of arctic-slt with {labelled} utterances labelled: `label` with "
+        "cached features, beside `update` with one more utterance plus labelling one recording "
+        f"again (median of {rounds} in a row), and the phone error rate (%) after the last.",
+        rows,
+    )
+
+
+def error_rate(labeller: PhoneLabeller, test: Sequence[Recording]) -> float:
+    found = [labeller.label_recording(each.path.name) for each in test]
+    return 100 * score_segments([each.segments for each in test], found).phone_error_rate
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--earlier", help="the speechmani program of an earlier release")
+
+
+if __name__ == "__main__":
+    run(main, add_arguments)

@@ -1,0 +1,125 @@
+"""The options that jobs, commands and `PhoneLabeller` share. Each is declared only here."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypedDict
+
+StrPath = str | os.PathLike[str]
+
+READING = "Reading the corpus"
+FEATURES = "Features"
+LEARNING = "Learning"
+RUNNING = "Running"
+
+
+@dataclass(frozen=True)
+class Option:
+    """What the command line and the reference say of a keyword. `default` is in words."""
+
+    group: str
+    help: str
+    metavar: str | None = None
+    default: str | None = None
+    least: int | None = None
+    most: int | None = None
+
+
+class ReadingOptions(TypedDict, total=False):
+    labels: Annotated[
+        StrPath | Sequence[StrPath] | None,
+        Option(READING, "A label folder, table or worksheet. Later ones win.", "PATH"),
+    ]
+    tier: Annotated[
+        str | int | None,
+        Option(READING, "The tier that holds the phones, counted from 1.", "NAME|NUMBER"),
+    ]
+    phone_map: Annotated[
+        StrPath | None, Option(READING, "Rename or merge phones by this table.", "timit39|FILE")
+    ]
+    speaker_pattern: Annotated[
+        str | None,
+        Option(READING, "Its first group, found in a file's path, is the speaker.", "REGEX"),
+    ]
+    empty: Annotated[
+        Literal["unknown", "silence"],
+        Option(READING, "Whether an empty interval is unlabelled or a pause.", default="unknown"),
+    ]
+    channel: Annotated[
+        int | None, Option(READING, "Use only this channel, counted from 1.", "N", least=1)
+    ]
+    strict: Annotated[bool, Option(READING, "Stop at a bad file instead of skipping it.")]
+
+
+class FeatureOptions(TypedDict, total=False):
+    features: Annotated[
+        Literal["mfcc", "logmel", "neural", "npy"] | None,
+        Option(FEATURES, "How sound becomes frames.", default="mfcc"),
+    ]
+    encoder: Annotated[
+        StrPath | None,
+        Option(FEATURES, "The pretrained model for neural features.", "HUB_ID|FOLDER"),
+    ]
+    npy_dir: Annotated[
+        StrPath | None, Option(FEATURES, "Your own frames: one .npy file per recording.", "FOLDER")
+    ]
+    frame_step: Annotated[
+        float | None, Option(FEATURES, "The time between your own frames.", "SECONDS")
+    ]
+
+
+class RunningOptions(TypedDict, total=False):
+    seed: Annotated[int, Option(RUNNING, "Seeds every random choice.", "N", "0", 0, 2**31 - 1)]
+    jobs: Annotated[int | None, Option(RUNNING, "How many cores to use.", "N", "all, up to 8", 1)]
+    scheduler: Annotated[str | None, Option(RUNNING, "Run on this Dask cluster.", "ADDRESS")]
+
+
+class MethodOptions(TypedDict, total=False):
+    unlabelled: Annotated[
+        Literal["auto", "use", "ignore"],
+        Option(
+            LEARNING,
+            "Whether to learn from the unlabelled audio. `auto` tests that on your labels.",
+            default="auto",
+        ),
+    ]
+    learner: Annotated[
+        Literal["laprls", "lapsvm"],
+        Option(LEARNING, "Least squares or the hinge loss.", default="laprls"),
+    ]
+    penalty: Annotated[
+        Literal["laplacian", "iterated", "heat"] | None,
+        Option(
+            LEARNING, "How roughness along the graph is measured.", default="as suits the corpus"
+        ),
+    ]
+    full_graph: Annotated[
+        bool, Option(LEARNING, "Build the graph on every frame of a large corpus. Slower.")
+    ]
+
+
+class CorpusOptions(ReadingOptions, FeatureOptions, RunningOptions, total=False):
+    """The keywords of every job on a corpus. Each is the command-line option of its name.
+
+    >>> CorpusOptions(tier="phones", jobs=2)
+    {'tier': 'phones', 'jobs': 2}
+    """
+
+
+class LearningOptions(CorpusOptions, MethodOptions, total=False):
+    """The keywords of `label`, `train` and `evaluate`: `CorpusOptions`, and how to learn."""
+
+
+class LabellerOptions(FeatureOptions, MethodOptions, RunningOptions, total=False):
+    """The keywords of `PhoneLabeller`, which is given its corpus already read."""
+
+
+def chosen(options: Mapping[str, Any], group: Any) -> Any:
+    """Those of the `options` that belong to one of the classes above."""
+    return {name: value for name, value in options.items() if name in group.__optional_keys__}
+
+
+def require_known(options: Mapping[str, Any], group: Any) -> None:
+    """Python does not check ``**options`` against their type, and a misspelling must not pass."""
+    for name in sorted(options.keys() - group.__optional_keys__):
+        raise TypeError(f"got an unexpected keyword argument {name!r}")

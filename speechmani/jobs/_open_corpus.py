@@ -1,0 +1,127 @@
+"""The first step of every job on a corpus."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Unpack
+
+from speechmani.base import (
+    CorpusOptions,
+    LearningOptions,
+    ReadingOptions,
+    SpeechmaniError,
+    StrPath,
+    blind_workers,
+    chosen,
+    replacing,
+    require_known,
+    step,
+    use_workers,
+    warn,
+)
+from speechmani.corpus import Corpus, Problem, read_corpus
+from speechmani.features import Frames, FrontEnd, cache_folder, choose_front_end, extract_frames
+from speechmani.phones import require_two_phones
+
+MOST_WARNINGS = 10
+
+
+@dataclass
+class OpenCorpus:
+    """A corpus that has been read, with the settings that the user chose for it."""
+
+    corpus: Corpus
+    front_end: FrontEnd
+    seed: int
+    strict: bool
+    quiet: bool
+
+    @property
+    def skipped(self) -> tuple[str, ...]:
+        return tuple(str(each) for each in self.corpus.problems if each.severity == "error")
+
+    def frames(self) -> Frames:
+        """Extract the corpus's frames, or find them in the cache.
+
+        Some faults only show when the audio is decoded. Those recordings leave `corpus` here.
+        """
+        with step("Preparing features"):
+            frames = extract_frames(self.corpus.recordings, self.front_end)
+        if frames.problems and self.strict:
+            raise SpeechmaniError(str(frames.problems[0]))
+        if not self.quiet:
+            _warn_of(frames.problems)
+        self.corpus = replace(
+            self.corpus,
+            recordings=tuple(each for each in self.corpus.recordings if each in frames),
+            problems=self.corpus.problems + frames.problems,
+        )
+        return frames
+
+    def frames_to_learn_from(self) -> Frames:
+        """Refuse too few labels before the slow work, and again in case files drop out in it."""
+        require_two_phones(self.corpus.recordings, self.corpus.root)
+        frames = self.frames()
+        require_two_phones(self.corpus.recordings, self.corpus.root)
+        return frames
+
+
+@contextmanager
+def open_corpus(
+    folder: StrPath,
+    /,
+    *,
+    quiet: bool = False,
+    trained_on: FrontEnd | None = None,
+    **options: Unpack[CorpusOptions],
+) -> Iterator[OpenCorpus]:
+    """Start the workers and read the corpus. If `quiet`, its problems are only listed.
+
+    `trained_on` is the front end of a model, which the options may not contradict.
+    """
+    require_known(options, CorpusOptions)
+    front_end = choose_front_end(options, trained_on)
+    with use_workers(options.get("jobs"), options.get("scheduler")):
+        with step("Reading the corpus"):
+            corpus = read_corpus(folder, **chosen(options, ReadingOptions), keep_going=quiet)
+        if not quiet:
+            _warn_of(corpus.problems)
+        if options.get("scheduler") is not None:
+            _require_shared_files(corpus)
+        yield OpenCorpus(
+            corpus, front_end, options.get("seed", 0), options.get("strict", False), quiet
+        )
+
+
+def reading_options(options: LearningOptions) -> CorpusOptions:
+    """Leave out the options that say how to learn."""
+    require_known(options, LearningOptions)
+    return chosen(options, CorpusOptions)
+
+
+def _warn_of(problems: Sequence[Problem]) -> None:
+    errors_first = sorted(problems, key=lambda problem: problem.severity != "error")
+    for problem in errors_first[:MOST_WARNINGS]:
+        warn(f"Skipped {problem}" if problem.severity == "error" else str(problem))
+    if (more := len(problems) - MOST_WARNINGS) > 0:
+        warn(f"And {more} more. To see every problem, run `speechmani check`.")
+
+
+def _require_shared_files(corpus: Corpus) -> None:
+    for recording in corpus.recordings[:1] + corpus.recordings[-1:]:
+        if blind := blind_workers(recording.path):
+            raise SpeechmaniError(
+                f"{recording.path}: the worker at {blind[0]} cannot see this file. Put the corpus "
+                "on a file system that every worker mounts under the same path."
+            )
+    # Each machine may have a folder of the cache's name, so only a new file proves it shared.
+    cache = cache_folder()
+    with replacing(cache / "probe") as probe:
+        probe.touch()
+        blind = blind_workers(probe)
+    (cache / "probe").unlink(missing_ok=True)
+    if blind:
+        raise SpeechmaniError(
+            f"{cache}: the worker at {blind[0]} cannot see the feature cache. Set SPEECHMANI_CACHE "
+            "to a folder on a file system that every worker mounts under the same path."
+        )

@@ -1,0 +1,1 @@
+"""From frames to labelled segments, with a model that is already trained."""

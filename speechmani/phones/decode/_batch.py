@@ -1,0 +1,66 @@
+"""Some passages' frames in a task's memory, and a vector for any span of them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from speechmani.base import Rows
+from speechmani.features import Frames, part_means
+from speechmani.phones._passages import Passages
+
+
+@dataclass(frozen=True, eq=False)
+class Matrices:
+    """What a task reads: the front end's frames, and MFCCs with no context."""
+
+    frames: Rows
+    cepstra: Rows
+    is_embedding: bool
+
+    @classmethod
+    def of(cls, frames: Frames) -> Self:
+        return cls(frames.matrix, frames.cepstral().unstacked, not frames.front_end.is_spectral)
+
+
+class Batch:
+    """A span is a ``(start, stop)`` of rows in `frames`; the passages' own are their `places`."""
+
+    def __init__(self, matrices: Matrices, passages: Passages) -> None:
+        self.matrices, self.passages, self.places = matrices, passages, passages.places
+        self.cepstra = passages.read(matrices.cepstra)
+
+    @cached_property
+    def frames(self) -> np.ndarray:
+        return self.passages.read(self.matrices.frames)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpanPooling:
+    """Unlike a token's vector, a span's depends on no other span, so that any can be tried."""
+
+    beside: int = 3
+    part_weights: tuple[float, ...] = (0.25, 0.8, 1.0, 0.8, 0.25)
+    """Of the MFCCs in the frames `beside` a span before it, in its three thirds, and after it."""
+    duration_weight: float = 1.0
+    longest_phone: int = 30
+    """In frames. Beyond this, duration tells nothing more."""
+    embedding_thirds: tuple[float, ...] = (0.2, 0.6, 0.2)
+    embedding_weight: float = 10.0
+
+    def __call__(self, batch: Batch, spans: np.ndarray) -> np.ndarray:
+        starts, stops = spans.T
+        thirds = np.linspace(starts, stops, 4, axis=1)
+        cuts = np.column_stack([starts - self.beside, thirds, stops + self.beside])
+        parts = part_means(batch.cepstra, cuts) * np.array(self.part_weights, np.float32)[:, None]
+        duration = np.log(np.minimum(stops - starts, self.longest_phone), dtype=np.float32)
+        columns = [parts.reshape(len(spans), -1), self.duration_weight * duration]
+        if batch.matrices.is_embedding:
+            middle = np.array(self.embedding_thirds, np.float32) @ part_means(batch.frames, thirds)
+            length = np.maximum(np.linalg.norm(middle, axis=1, keepdims=True), 1e-9)
+            columns.append(self.embedding_weight * middle / length)
+        return np.column_stack(columns)
+
+    def of_passages(self, matrices: Matrices, passages: Passages) -> np.ndarray:
+        return self(Batch(matrices, passages), passages.places)

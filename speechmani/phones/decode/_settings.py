@@ -1,0 +1,32 @@
+"""The numbers that give a model's arrays their meaning. A model's file carries them."""
+
+from dataclasses import dataclass, field
+
+from speechmani.phones.decode._batch import SpanPooling
+from speechmani.phones.decode._boundaries import BoundaryCues
+from speechmani.phones.decode._states import States
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decoding:
+    """Weights and bonuses are on the scale of one frame's log evidence."""
+
+    states: States = field(default_factory=States)
+    boundary_cues: BoundaryCues = field(default_factory=BoundaryCues)
+    pooling: SpanPooling = field(default_factory=SpanPooling)
+    longest_passage: int = 1500
+    """Longer unlabelled time is decoded in passages of at most this many frames."""
+    boundary_weight: float = 2.5
+    segment_bonus: float = 1.5
+    piece_bonus: float = 4.5
+    """The first pass is paid to cut too often, and the second chooses which cuts to keep."""
+    most_pieces: int = 4
+    span_bonus: float = 0.75
+    span_weight: float = 0.8
+    span_offset: float = 1.4
+    span_frames: int = 15
+    """A segment's own score counts once for each of its frames, up to this many."""
+    margin_scale: float = 0.5
+    wide_margin: float = 4.0
+    """A margin past this is compressed, because it is not that much safer."""
+    usual_frames: int = 8

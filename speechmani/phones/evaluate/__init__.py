@@ -1,0 +1,1 @@
+"""Scoring labels against a reference, and cross-validation."""

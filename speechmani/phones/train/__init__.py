@@ -1,0 +1,1 @@
+"""From labels and unlabelled audio to a model."""

@@ -1,0 +1,92 @@
+"""The given labels, as passages with class numbers."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from speechmani.base import PAUSE, UNKNOWN, Segment, SpeechmaniError
+from speechmani.corpus import Recording
+from speechmani.features import Frames
+from speechmani.phones._passages import Passages
+
+_PAIR_PRIOR = 20
+"""How many tokens' worth of the phones' own frequencies back each row of pair counts."""
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Labelled `tokens` in order of time, and the number of each one's phone in `phones`."""
+
+    phones: tuple[str, ...]
+    tokens: Passages
+    classes: np.ndarray
+
+    @classmethod
+    def of(cls, frames: Frames, recordings: Sequence[Recording]) -> Self:
+        given = [[s for s in each.segments if s.label != UNKNOWN] for each in recordings]
+        names = [segment.label for each in given for segment in each]
+        numbers = {phone: number for number, phone in enumerate(sorted(set(names)))}
+        classes = np.array([numbers[name] for name in names], np.intp)
+        return cls(tuple(numbers), Passages.of(frames, recordings, given), classes)
+
+    def __len__(self) -> int:
+        return len(self.classes)
+
+    def __getitem__(self, index: np.ndarray) -> Self:
+        """Some of the tokens. The phones stay, so one of them may be left with no token."""
+        return replace(self, tokens=self.tokens[index], classes=self.classes[index])
+
+    def with_others(self, others: Self) -> Self:
+        """Add those of the `others` that are of a known phone, and on no frame of these."""
+        numbers = np.array(
+            [self.phones.index(p) if p in self.phones else -1 for p in others.phones]
+        )
+        starts, stops = np.sort(self.tokens.rows, axis=0).T
+        begun = np.searchsorted(starts, others.tokens.rows[:, 1])
+        is_apart = begun == np.searchsorted(stops, others.tokens.rows[:, 0], side="right")
+        others = others[is_apart & (numbers[others.classes] >= 0)]
+        tokens = Passages.joined([self.tokens, others.tokens])
+        return replace(self, tokens=tokens, classes=np.r_[self.classes, numbers[others.classes]])
+
+    @property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.classes, minlength=len(self.phones))
+
+    @property
+    def follows(self) -> np.ndarray:
+        """Whether each token begins where the one before it ends."""
+        rows, recording = self.tokens.rows, self.tokens.recording
+        return np.r_[False, (rows[1:, 0] <= rows[:-1, 1]) & (recording[1:] == recording[:-1])]
+
+    def lone_probabilities(self) -> np.ndarray:
+        """P(column | row) if a phone told nothing of the next. One with no token cannot occur."""
+        smoothed = np.where(self.counts > 0, self.counts + 1, 1e-30)
+        return np.tile(smoothed / smoothed.sum(), (len(self.phones), 1))
+
+    def log_pair_probabilities(self) -> np.ndarray:
+        """log P(column | row), for a phone that directly follows another."""
+        pairs = _PAIR_PRIOR * self.lone_probabilities()
+        second = np.flatnonzero(self.follows)
+        np.add.at(pairs, (self.classes[second - 1], self.classes[second]), 1)
+        return np.log(pairs / pairs.sum(axis=1, keepdims=True))
+
+
+def labelled_tokens(recordings: Iterable[Recording]) -> Iterator[Segment]:
+    return (s for each in recordings for s in each.segments if s.label not in (UNKNOWN, PAUSE))
+
+
+def require_two_phones(recordings: Iterable[Recording], corpus: object) -> None:
+    phones = {token.label for token in labelled_tokens(recordings)}
+    if not phones:
+        raise SpeechmaniError(
+            f"{corpus}: no labels were found. Put a TextGrid beside some of the recordings, "
+            "or give a folder or table with --labels. `speechmani suggest` chooses what to label "
+            "first, and `speechmani check` lists what was read."
+        )
+    if len(phones) == 1:
+        raise SpeechmaniError(
+            f"{corpus}: every label is {phones.pop()!r}, and learning needs at least two "
+            "phones. Label tokens of the others, or choose another tier with --tier."
+        )

@@ -1,0 +1,174 @@
+"""Training a phone model from a corpus's labels and its unlabelled audio."""
+
+from collections.abc import Sequence, Set
+from dataclasses import replace
+from functools import cached_property, partial
+from itertools import pairwise
+
+import numpy as np
+
+from speechmani.base import UNKNOWN, map_workers
+from speechmani.corpus import Recording
+from speechmani.features import Frames
+from speechmani.phones._model import Calibration, PhoneModel
+from speechmani.phones.decode._speech_model import SpeechModel
+from speechmani.phones.train._calibration import HeldOut, fit_calibration, held_out_folds, try_on
+from speechmani.phones.train._labels import Labels
+from speechmani.phones.train._learning import USES_UNLABELLED_AUDIO, Ingredient, Learning
+from speechmani.phones.train._pauses import with_pauses
+from speechmani.phones.train._self_training import FEW_LABELS, SelfTraining
+from speechmani.phones.train._speech_learner import SpeechLearner, SpeechSpace
+from speechmani.phones.train._token_learner import TokenTrainer
+from speechmani.phones.train._unlabelled_audio import UnlabelledChoice, has_ample_speech
+
+STALE_AT = 1.5
+"""`update` cross-validates and self-trains again once the labels have changed by this factor."""
+
+
+class Trainer:
+    """Does the label-free work on the recordings once, for any number of label sets."""
+
+    def __init__(
+        self, frames: Frames, recordings: Sequence[Recording], learning: Learning | None = None
+    ) -> None:
+        self.space = SpeechSpace(frames.subset(recordings), recordings, learning or Learning())
+        self._last: tuple[Training, PhoneModel] | None = None
+        self._tested = 0
+
+    def on(
+        self,
+        recordings: Sequence[Recording],
+        *,
+        of_tokens: bool | None = None,
+        without: Set[Ingredient] = frozenset(),
+    ) -> "Training":
+        """Take the labels of `recordings`, which are the trainer's own with any of their labels.
+
+        Where these are part of a corpus, `of_tokens` says what `is_of_tokens` found for the whole.
+        """
+        of_tokens = is_of_tokens(recordings) if of_tokens is None else of_tokens
+        tokens = self._token_trainer if of_tokens else None
+        return Training(self.space, recordings, tokens, without, self._last and self._last[0])
+
+    def fit(self, recordings: Sequence[Recording]) -> PhoneModel:
+        """The model that `train` saves."""
+        training = self.on(recordings)
+        self._last, self._tested = (training, training.model()), len(training.learner.labels)
+        return self._last[1]
+
+    def update(self, recordings: Sequence[Recording]) -> PhoneModel:
+        """Learn from slightly different labels, reading only the frames whose labels changed.
+
+        The calibration, the choice about unlabelled audio and self-training's examples are kept.
+        """
+        if self._last is None or is_of_tokens(recordings):
+            return self.fit(recordings)
+        training, (_, model) = self.on(recordings), self._last
+        labels = training.learner.labels
+        if not 1 / STALE_AT < len(labels) / self._tested < STALE_AT:
+            return self.fit(recordings)
+        assert model.unlabelled is not None
+        training.self_training = self._last[0].self_training
+        speech = training.speech_model(model.unlabelled.used)
+        self._last = training, replace(model, phones=labels.phones, speech=speech, tokens=None)
+        return self._last[1]
+
+    @cached_property
+    def _token_trainer(self) -> TokenTrainer:
+        return TokenTrainer(self.space.frames, self.space.recordings, self.space.learning)
+
+
+class Training:
+    """The models of one set of labels, with the unlabelled audio and without it."""
+
+    def __init__(
+        self,
+        space: SpeechSpace,
+        recordings: Sequence[Recording],
+        tokens: TokenTrainer | None,
+        without: Set[Ingredient],
+        earlier: "Training | None",
+    ) -> None:
+        self._space, self._given, self._tokens, self._without = space, recordings, tokens, without
+        self._recordings = with_pauses(space.frames, recordings, space.learning.seed)
+        labels = Labels.of(space.frames, self._recordings)
+        like = earlier.learner.targets if earlier else None
+        self.learner: SpeechLearner = SpeechLearner(
+            space, labels, space.frame_learner.targets(labels, like)
+        )
+        self.self_training: SelfTraining | None = None
+        self._results: dict[bool, list[HeldOut]] = {}
+
+    @cached_property
+    def choice(self) -> UnlabelledChoice:
+        if (option := self._space.learning.unlabelled) != "auto":
+            return UnlabelledChoice.asked(option)
+        if self._tokens:
+            return UnlabelledChoice.from_errors(*self._tokens.errors(self._given), is_ample=True)
+        errors = (
+            np.hstack([[], *(f.errors for f in self._held_out(use))]) for use in (True, False)
+        )
+        is_ample = has_ample_speech(self._space.frames, self._recordings)
+        return UnlabelledChoice.from_errors(*errors, is_ample=is_ample)
+
+    def model(self, use: bool | None = None, *, calibrate: bool = True) -> PhoneModel:
+        """Whether to `use` the unlabelled audio is the `choice`'s to say, unless it is given.
+
+        Without `calibrate`, the labels are the same and the confidences rougher.
+        """
+        choice = self.choice if use is None else UnlabelledChoice.asked("use" if use else "ignore")
+        return PhoneModel(
+            self._space.frames.front_end,
+            self.learner.labels.phones,
+            self.speech_model(choice.used),
+            fit_calibration(self._held_out(choice.used)) if calibrate else Calibration(),
+            self._tokens.fit(self._given, supervised=not choice.used) if self._tokens else None,
+            choice,
+        )
+
+    def speech_model(self, use: bool) -> SpeechModel:
+        without = self._left_out(use)
+        model = self.learner.fit(without)
+        if Ingredient.SELF_TRAINING in without or len(self.learner.labels) >= FEW_LABELS:
+            return model
+        self.self_training = self.self_training or SelfTraining(
+            model, self.learner, self._recordings
+        )
+        return self.self_training.improved(model, self.learner, without)
+
+    def _left_out(self, use: bool) -> Set[Ingredient]:
+        return self._without if use else self._without | USES_UNLABELLED_AUDIO
+
+    def _held_out(self, use: bool) -> list[HeldOut]:
+        """A fold's model sees none of its labels or boundaries. To save time, none self-trains."""
+        if use not in self._results:
+            tests = [(held, rest.fit(self._left_out(use))) for held, rest in self._folds]
+            test = partial(try_on, self._space.matrices)
+            self._results[use] = list(map_workers(test, tests, "Checking"))
+        return self._results[use]
+
+    @cached_property
+    def _folds(self) -> list[tuple[Labels, SpeechLearner]]:
+        labels = self.learner.labels
+        speakers = np.array([each.speaker for each in self._recordings])[labels.tokens.recording]
+        return [
+            (labels[is_held_out], self.learner.with_labels(labels[~is_held_out]))
+            for is_held_out in held_out_folds(labels, speakers, self._space.learning.seed)
+        ]
+
+
+def is_of_tokens(recordings: Sequence[Recording]) -> bool:
+    """Whether the corpus is of separate tokens, such as one vowel from each word.
+
+    It is if most tokens touch no other, and either some await labels or the list is complete:
+    every recording has tokens, and they did not come from a worksheet.
+    """
+    segments = [(recording, segment) for recording in recordings for segment in recording.segments]
+    touching = sum(
+        after.start - before.end < Frames.step_s
+        for recording in recordings
+        for before, after in pairwise(recording.segments)
+    )
+    if any(each.tokens_only or segment.label == UNKNOWN for each, segment in segments):
+        return touching < len(segments) / 2
+    return not touching and all(each.segments and not each.offered for each in recordings)
