@@ -34,6 +34,10 @@ class ReadingOptions(TypedDict, total=False):
         str | int | None,
         Option(READING, "The tier that holds the phones, counted from 1.", "NAME|NUMBER"),
     ]
+    ignore_tier: Annotated[
+        str | Sequence[str] | None,
+        Option(READING, "Never take this tier for phones or for a transcript.", "NAME"),
+    ]
     phone_map: Annotated[
         StrPath | None, Option(READING, "Rename or merge phones by this table.", "timit39|FILE")
     ]

@@ -5,7 +5,7 @@ import typer
 from speechmani import jobs
 from speechmani.base import CorpusOptions, counted, percent
 from speechmani.cli._console import say
-from speechmani.cli._options import CorpusArgument, OutArgument
+from speechmani.cli._options import CorpusArgument, OutArgument, OverwriteOption
 
 OPTIONS = CorpusOptions
 
@@ -18,6 +18,7 @@ def cluster(
         int | None,
         typer.Option(metavar="K", min=2, help="How many.", show_default="chosen from the sounds"),
     ] = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Sort the sounds into candidate phone classes, with no labels.
 
@@ -26,7 +27,7 @@ def cluster(
 
     Example: `speechmani cluster recordings clusters --clusters 30`
     """
-    result = jobs.cluster(corpus, out, clusters=clusters, **context.obj)
+    result = jobs.cluster(corpus, out, clusters=clusters, overwrite=overwrite, **context.obj)
     tokens = counted(sum(each.size for each in result.clusters), "token")
     say(f"Sorted {tokens} into {counted(len(result.clusters), 'cluster')}.")
     if result.nmi is not None:

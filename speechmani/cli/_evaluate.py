@@ -6,12 +6,18 @@ from speechmani.cli._console import say, show_table
 from speechmani.cli._options import (
     CorpusArgument,
     OutArgument,
+    OverwriteOption,
 )
 
 OPTIONS = LearningOptions
 
 
-def evaluate(context: typer.Context, corpus: CorpusArgument, out: OutArgument) -> None:
+def evaluate(
+    context: typer.Context,
+    corpus: CorpusArgument,
+    out: OutArgument,
+    overwrite: OverwriteOption = False,
+) -> None:
     """Measure accuracy on held-out labels, and whether the unlabelled audio helped.
 
     Whole speakers are held out where several have labels, else recordings, else stretches of time.
@@ -19,7 +25,7 @@ def evaluate(context: typer.Context, corpus: CorpusArgument, out: OutArgument) -
 
     Example: `speechmani evaluate recordings evaluation`
     """
-    show_evaluation(jobs.evaluate(corpus, out, **context.obj))
+    show_evaluation(jobs.evaluate(corpus, out, overwrite=overwrite, **context.obj))
     say(f"Report: {out / 'report.html'}")
 
 

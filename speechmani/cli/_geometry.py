@@ -6,7 +6,7 @@ import typer
 from speechmani import jobs
 from speechmani.base import CorpusOptions, counted
 from speechmani.cli._console import say
-from speechmani.cli._options import OutArgument
+from speechmani.cli._options import OutArgument, OverwriteOption
 
 OPTIONS = CorpusOptions
 
@@ -21,6 +21,7 @@ def geometry(
         ),
     ],
     out: OutArgument,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Measure the shape of the sounds: dimension, spectrum and holes.
 
@@ -29,7 +30,7 @@ def geometry(
 
     Example: `speechmani geometry recordings shape`
     """
-    result = jobs.geometry(corpus, out, **context.obj)
+    result = jobs.geometry(corpus, out, overwrite=overwrite, **context.obj)
     say(f"Measured {counted(result.n_points, 'point')}.")
     say(f"Dimension: {result.dimension.estimate:.1f}. {result.dimension.caveat or ''}".strip())
     holes = result.persistence

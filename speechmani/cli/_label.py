@@ -8,7 +8,9 @@ from speechmani.base import PAUSE, LearningOptions, counted, duration
 from speechmani.cli._console import say
 from speechmani.cli._options import (
     CorpusArgument,
+    FormatOption,
     OutArgument,
+    OverwriteOption,
 )
 
 OPTIONS = LearningOptions
@@ -21,15 +23,18 @@ def label(
     model: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Use this model, made by `train`.")
     ] = None,
+    kind: FormatOption = "textgrid",
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Learn from the labelled part of a corpus, and label the rest.
 
     OUT gets a TextGrid for each recording, with your tiers and the tier `predicted`; segments.csv,
-    with a confidence for each segment; and report.html.
+    with a confidence for each segment; and report.html. Correct that tier in Praat and run the same
+    command again: your corrections are kept, and learned from.
 
     Example: `speechmani label recordings results`
     """
-    result = jobs.label(corpus, out, model=model, **context.obj)
+    result = jobs.label(corpus, out, model=model, format=kind, overwrite=overwrite, **context.obj)
     predicted = sum(
         segment.confidence is not None and segment.label != PAUSE
         for segments in result.segments.values()
@@ -37,6 +42,8 @@ def label(
     )
     audio = f"{counted(len(result.segments), 'recording')} ({duration(result.duration_s)})"
     say(f"Predicted {counted(predicted, 'segment')} in {audio}.")
+    if result.checked:
+        say(f"Kept {counted(result.checked, 'segment')} that you had checked.")
     if result.unlabelled:
         say(result.unlabelled)
     if result.skipped:

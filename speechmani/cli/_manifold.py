@@ -7,7 +7,7 @@ import typer
 from speechmani import jobs
 from speechmani.base import counted, percent
 from speechmani.cli._console import say
-from speechmani.cli._options import OutArgument, SeedOption
+from speechmani.cli._options import OutArgument, OverwriteOption, SeedOption
 
 
 class Kind(StrEnum):
@@ -33,6 +33,7 @@ def manifold(
     ] = None,
     lossless: Annotated[bool, typer.Option("--lossless", help="Switch every loss off.")] = False,
     seed: SeedOption = 0,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Sample the sounds of a family of tubes: points, parameters, sounds and a report.
 
@@ -49,6 +50,7 @@ def manifold(
         vowels=vowels,
         lossless=lossless,
         seed=seed,
+        overwrite=overwrite,
     )
     say(
         f"{points:,} sounds from {counted(len(result.manifold.parameter_names), 'parameter')}: "

@@ -62,3 +62,15 @@ TierOption = Annotated[str | None, _declared(CorpusOptions, "tier")[1]]
 PhoneMapOption = Annotated[str | None, _declared(CorpusOptions, "phone_map")[1]]
 StrictOption = Annotated[bool, _declared(CorpusOptions, "strict")[1]]
 SeedOption = Annotated[int, _declared(CorpusOptions, "seed")[1]]
+OverwriteOption = Annotated[
+    bool,
+    typer.Option(
+        "--overwrite", help="Replace files that speechmani did not write, or that changed."
+    ),
+]
+FormatOption = Annotated[
+    Literal["textgrid", "eaf"],
+    typer.Option(
+        "--format", help="With `eaf`, also write your ELAN files with the new tiers added."
+    ),
+]

@@ -6,7 +6,7 @@ import typer
 
 from speechmani import jobs
 from speechmani.cli._console import say, show_table
-from speechmani.cli._options import SeedOption
+from speechmani.cli._options import OverwriteOption, SeedOption
 
 SOUND, VOICE, CORPUS = "The sound", "Voice quality", "A corpus"
 
@@ -74,6 +74,7 @@ def synth(
         int | None, _option(CORPUS, "Files per speaker.", min=1, metavar="N", show_default="10")
     ] = None,
     seed: SeedOption = 0,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Make a vowel, a sequence or a corpus with the tube model, with exact TextGrids.
 
@@ -105,6 +106,7 @@ def synth(
         source=Source(**given) if given else None,
         sample_rate=sample_rate,
         seed=seed,
+        overwrite=overwrite,
     )
     if result.formants_hz:
         rows = [(name, *map(round, values)) for name, values in result.formants_hz.items()]

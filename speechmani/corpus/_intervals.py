@@ -1,14 +1,19 @@
-"""Sorting intervals, filling the gaps between them, and spreading overlaps over several tiers."""
+"""Sorting intervals, filling their gaps, and laying them over or beside each other."""
 
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from heapq import heappop, heappush
+from typing import TypeVar
 
-from speechmani.base import Segment
+from speechmani.base import PAUSE, Segment
 from speechmani.corpus._problems import Note, quoted
 from speechmani.corpus._records import TOUCHING_S, Tier
 
+S = TypeVar("S", bound=Segment)
 
-def in_order(segments: Iterable[Segment]) -> list[Segment]:
+
+def in_order(segments: Iterable[S]) -> list[S]:
     return sorted(segments, key=lambda segment: (segment.start, segment.end))
 
 
@@ -47,14 +52,21 @@ def lanes(tier: Tier, note: Note) -> list[Tier]:
 
 
 def _apart(ordered: list[Segment]) -> list[list[Segment]]:
+    """Each goes on the first lane that is free. Heaps keep that quick when there are many."""
     found: list[list[Segment]] = [[]]
+    free = [0]
+    busy: list[tuple[float, int]] = []
     for segment in ordered:
-        lane = next((lane for lane in found if not lane or _follows(lane[-1], segment)), None)
-        if lane is None:
-            found.append(lane := [])
-        elif lane and lane[-1].end > segment.start:
+        while busy and _follows(found[busy[0][1]][-1], segment):
+            heappush(free, heappop(busy)[1])
+        if not free:
+            free.append(len(found))
+            found.append([])
+        lane = found[number := heappop(free)]
+        if lane and lane[-1].end > segment.start:
             lane[-1] = replace(lane[-1], end=segment.start)
         lane.append(segment)
+        heappush(busy, (segment.end, number))
     return found
 
 
@@ -81,3 +93,37 @@ def filled(tier: Tier, default_span: tuple[float, float]) -> Tier:
         segments.append(Segment(reached, end, ""))
         reached = end
     return replace(tier, segments=tuple(segments), span=(start, reached))
+
+
+def within(segment: S, start: float, end: float) -> S:
+    return replace(segment, start=max(segment.start, start), end=min(segment.end, end))
+
+
+def overlay(earlier: Sequence[S], later: Sequence[S]) -> list[S]:
+    """Lay clean segments over clean segments.
+
+    An earlier one gives way where they meet. If it loses half its length or more it has been
+    replaced, and no sliver of it stays, unless it is a pause.
+
+    >>> earlier = [Segment(0, 1, "a"), Segment(1, 2, "b")]
+    >>> [(s.start, s.end, s.label) for s in overlay(earlier, [Segment(0.25, 1.25, "c")])]
+    [(0.25, 1.25, 'c'), (1.25, 2, 'b')]
+    """
+    if not earlier:
+        return list(later)
+    starts, ends = [s.start for s in later], [s.end for s in later]
+    result = list(later)
+    for segment in earlier:
+        covers = later[bisect_right(ends, segment.start) : bisect_left(starts, segment.end)]
+        if not covers:
+            result.append(segment)
+            continue
+        free = zip(
+            [segment.start, *(cover.end for cover in covers)],
+            [*(cover.start for cover in covers), segment.end],
+            strict=True,
+        )
+        pieces = [within(segment, start, end) for start, end in free if end - start >= TOUCHING_S]
+        if segment.label == PAUSE or sum(p.duration_s for p in pieces) > segment.duration_s / 2:
+            result += pieces
+    return in_order(result)

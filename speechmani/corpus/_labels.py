@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
+from pathlib import Path
 
-from speechmani.base import PAUSE
+from speechmani.base import PAUSE, UNKNOWN
+from speechmani.corpus._problems import Note
 
 _SILENCES = {PAUSE, "sil", "silb", "sile", "silence", "sp", "pau", "pause", "h#", "epi", "#", "_"}
 _SILENCES |= {"<p:>", "<p>", "<eps>", "!sil"}
@@ -31,3 +34,14 @@ def is_silence(label: str) -> bool:
     """
     name = label.lower()
     return name in _SILENCES or (len(name) > 3 and name.strip("<>[]()") in _SILENCES - {PAUSE})
+
+
+def note_lost_letters(labels: Iterable[str], path: Path, note: Note) -> None:
+    """Excel's plain CSV has a ? for each letter outside the system's code page."""
+    letters = "".join(set(labels) - {UNKNOWN})
+    has_ipa = letters.encode("cp1252", "replace").decode("cp1252") != letters
+    if "?" in letters and not has_ipa and path.suffix.lower() != ".xlsx":
+        note(
+            "some labels hold a ?. That is right in X-SAMPA, but a spreadsheet also writes it for "
+            "IPA letters that it has lost: if so, save the table again as CSV UTF-8 or .xlsx."
+        )

@@ -14,6 +14,7 @@ from speechmani.corpus._labels import normalise
 from speechmani.corpus._problems import Problem, place
 
 PREDICTED_TIER = "predicted"
+CHECKED_TIER = "checked"
 SHORTEST_S = 0.025
 LOWEST_RATE = 4000
 TOUCHING_S = 0.001
@@ -27,7 +28,8 @@ class Tier:
     """One tier of an annotation file as it stands there, empty intervals included.
 
     `span` is the stretch of time that the file declares, if its format has one. Of the
-    `untimed` segments the file gives only the order, so their times are spread evenly.
+    `untimed` segments the file gives only the order, so their times are spread evenly. ELAN
+    names a tier's `participant` and its `parent` tier.
     """
 
     name: str
@@ -35,6 +37,8 @@ class Tier:
     points: bool = False
     span: tuple[float, float] | None = None
     untimed: frozenset[Segment] = frozenset()
+    participant: str = ""
+    parent: str = ""
 
     @property
     def has_intervals(self) -> bool:
@@ -51,6 +55,7 @@ class Recording:
     `channel` counts from 1, and None is the mean of all. With `tokens_only`, the segments are
     all that is to be labelled. `tiers` are those of the annotation file, untouched. `offered`
     are the stretches that worksheets have already put to the user, filled in or not.
+    `label_files` are all the files that were paired with it, those that gave no labels too.
     """
 
     name: str
@@ -64,6 +69,7 @@ class Recording:
     tiers: tuple[Tier, ...] = field(default=(), repr=False)
     offered: tuple[Segment, ...] = field(default=(), repr=False)
     samples: np.ndarray | None = field(default=None, repr=False, compare=False)
+    label_files: tuple[Path, ...] = field(default=(), repr=False, compare=False)
 
     @classmethod
     def from_samples(

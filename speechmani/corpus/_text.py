@@ -1,6 +1,7 @@
 """Bytes to text, text to numbers, and the limit on a file's size."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,6 +14,9 @@ from speechmani.corpus._problems import FileError, quoted
 MAX_ANNOTATION_BYTES = 256_000_000
 ENCODINGS = ("ascii", "utf_8", "utf_16", "cp1252")
 LARGEST_NUMBER = 1e15  # beyond any time in any unit; NaN fails the comparison too
+
+_CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,5}):([0-5]?\d(?:[.,]\d+)?)", re.ASCII)
+_WITH_UNIT = re.compile(r"(\S{1,40}?)\s?(m?)s(?:ec)?")
 
 
 def refuse_oversize(path: Path, size_bytes: int) -> None:
@@ -76,6 +80,20 @@ def to_number(text: str) -> float | None:
     except ValueError:
         return None
     return value if abs(value) < LARGEST_NUMBER and "_" not in text else None
+
+
+def to_seconds(text: str) -> float | None:
+    """A number, a time on a clock, or a number with its unit; otherwise None.
+
+    >>> [to_seconds(text) for text in ("1.5", "01:02.5", "1:00:00,25", "250 ms", "1:2:3:4")]
+    [1.5, 62.5, 3600.25, 0.25, None]
+    """
+    if clock := _CLOCK.fullmatch(text := text.strip()):
+        hours, minutes, seconds = (float(part.replace(",", ".")) for part in clock.groups("0"))
+        return round(3600 * hours + 60 * minutes + seconds, 9)
+    if (match := _WITH_UNIT.fullmatch(text)) and (value := to_number(match[1])) is not None:
+        return value / 1000 if match[2] else value
+    return to_number(text)
 
 
 def to_time(text: str, path: Path, line: int) -> float:

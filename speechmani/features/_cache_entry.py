@@ -5,6 +5,7 @@ and runs that share the cache need no lock: at worst both write the same bytes.
 """
 
 import os
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -14,16 +15,17 @@ from typing import Self
 
 import numpy as np
 
-from speechmani.base import SpeechmaniError, replacing
+from speechmani.base import SpeechmaniError, blocks, replacing
 from speechmani.features._cache import SUFFIX, SetupError
 
 # Each map holds a file open, and macOS allows a process 256 by default.
 _OPEN_MAPS = 64
+_CHECKED_BYTES = 2**22
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A file of bare values, row after row. Its maker knows the shape, so it needs no header.
+    """A file of bare values, row after row, and then their checksum. Its maker knows the shape.
 
     With no `folder` the values are `held` in memory, as those of a caller's own array are.
     """
@@ -47,7 +49,11 @@ class Entry:
         if self.folder is None:
             return self.held is not None
         try:
-            return self.path.stat().st_size == self.shape[0] * self._row_bytes
+            size, checksum = self.shape[0] * self._row_bytes, 0
+            with self.path.open("rb") as file:
+                for part in blocks(size, _CHECKED_BYTES):
+                    checksum = zlib.crc32(file.read(part.stop - part.start), checksum)
+                return file.read(5) == checksum.to_bytes(4)
         except OSError:
             return False
 
@@ -61,8 +67,11 @@ class Entry:
         # Plain writes, since a full disk kills a process that writes through a memory map.
         try:
             with replacing(self.path) as scratch, scratch.open("wb") as file:
+                checksum = 0
                 for part in parts:
-                    file.write(np.ascontiguousarray(part, self.dtype).data)
+                    file.write(values := np.ascontiguousarray(part, self.dtype).data)
+                    checksum = zlib.crc32(values, checksum)
+                file.write(checksum.to_bytes(4))
         except SpeechmaniError as error:
             cause = error.__cause__
             if not isinstance(cause, OSError):
@@ -71,6 +80,7 @@ class Entry:
                 f"{self.folder.parent}: cannot write to the feature cache ({cause.strerror}). Make "
                 "room with `speechmani cache --clear`, or set SPEECHMANI_CACHE to another folder."
             ) from cause
+        close_maps()  # One of them may be of the damaged file that this replaces.
         return self
 
     def __getitem__(self, rows: slice) -> np.ndarray:

@@ -11,11 +11,10 @@ from speechmani.base import (
     Segment,
     SpeechmaniError,
     StrPath,
-    staged_folder,
     step,
 )
+from speechmani.corpus import PREDICTED_TIER, Results, output_folder, write_table
 from speechmani.corpus import Token as Token
-from speechmani.corpus import read_table, refuse_overwrite, write_results, write_table
 from speechmani.jobs._open_corpus import open_corpus
 from speechmani.learn import MAX_CLUSTERS
 from speechmani.phones import Cluster, Discovery, find_clusters
@@ -23,7 +22,6 @@ from speechmani.report import (
     NAMES_TABLE,
     REPORT_NAME,
     commonest,
-    refuse_foreign_report,
     write_cluster_report,
 )
 
@@ -57,6 +55,7 @@ def cluster(
     out: StrPath,
     *,
     clusters: int | None = None,
+    overwrite: bool = False,
     **options: Unpack[CorpusOptions],
 ) -> ClusterResult:
     """Sort the sounds of `corpus` into `clusters` classes; write TextGrids, tables and a report.
@@ -75,16 +74,17 @@ def cluster(
             f"clusters is {clusters!r}. Give a whole number from 2 to {MAX_CLUSTERS}."
         )
     folder = Path(out)
-    _refuse_to_lose_names(folder / NAMES_TABLE)
-    refuse_foreign_report(folder)
+    results = Results(folder, overwrite=overwrite)
     with open_corpus(corpus, **options) as opened:
-        refuse_overwrite(opened.corpus, folder)
-        with staged_folder(folder) as stage:
+        results.corrected(opened.corpus)  # What would be lost is refused before the slow work.
+        with output_folder(folder, [NAMES_TABLE, REPORT_NAME], overwrite=overwrite) as stage:
             frames = opened.frames()
             recordings = opened.corpus.recordings
             found = find_clusters(frames, recordings, clusters, seed=opened.seed)
             with step("Writing the results"):
-                write_results(stage, recordings, found.segments)
+                results.write(
+                    recordings, [{PREDICTED_TIER: s} for s in found.segments], stage=stage
+                )
                 _write_names(stage / NAMES_TABLE, found)
                 write_cluster_report(
                     stage / REPORT_NAME, opened.corpus, found, Path(corpus), folder, clusters
@@ -105,17 +105,3 @@ def _write_names(path: Path, found: Discovery) -> None:
     unnamed = "" if found.cut_tokens else UNKNOWN
     rows = [(each.name, unnamed, each.size, commonest(each)) for each in found.clusters]
     write_table(path, ("from", "to", "tokens", "given_labels"), rows)
-
-
-def _refuse_to_lose_names(path: Path) -> None:
-    if not path.is_file():
-        return
-    try:
-        is_untouched = all(row["to"] in ("", UNKNOWN) for row in read_table(path, ["from", "to"]))
-    except SpeechmaniError:
-        is_untouched = False
-    if not is_untouched:
-        raise SpeechmaniError(
-            f"{path}: this holds your names for earlier clusters, and would be overwritten. "
-            "Choose another output folder."
-        )

@@ -1,4 +1,4 @@
-"""One annotation file to another."""
+"""Annotation files to another format."""
 
 import os
 from collections.abc import Sequence
@@ -8,23 +8,30 @@ from pathlib import Path
 
 from speechmani.base import SpeechmaniError, warn
 from speechmani.corpus import (
+    LABEL_SUFFIXES,
     ONE_TIER_SUFFIXES,
     Chooser,
+    ElanDocument,
     FileError,
     Problems,
     Tier,
+    list_files,
     matching_tiers,
     no_such_tier,
+    output_file,
+    output_folder,
     quoted,
     read_annotation,
     recording_beside,
     write_annotation,
 )
 
+Wanted = str | int | Sequence[str | int] | None
+
 
 @dataclass(frozen=True)
 class ConvertResult:
-    """The file written, the names of its `tiers`, and how many non-empty `labels` they hold.
+    """The file or folder written, its `tiers` by name, and how many non-empty `labels` they hold.
 
     >>> ConvertResult(Path("a.eaf"), ("words", "phones"), 12).tiers
     ('words', 'phones')
@@ -39,13 +46,16 @@ def convert(
     source: str | os.PathLike[str],
     out: str | os.PathLike[str],
     *,
-    tier: str | int | Sequence[str | int] | None = None,
+    tier: Wanted = None,
+    to: str | None = None,
+    overwrite: bool = False,
 ) -> ConvertResult:
     """Rewrite an annotation file in the format that the extension of `out` names.
 
     Labels are not normalised, and one that the format cannot hold is refused. `tier` chooses tiers
     by name, or by number from 1. The default is all; for Audacity and CTM, which hold one, it is
-    the tier ``predicted`` or else the phones.
+    the tier ``predicted`` or else the phones. If `source` is a folder, so is `out`, and `to` names
+    the format, such as "eaf".
 
     >>> from pathlib import Path
     >>> from speechmani import jobs
@@ -58,6 +68,40 @@ def convert(
     source, out = Path(source), Path(out)
     if source.exists() and out.exists() and out.samefile(source):
         raise SpeechmaniError(f"{out}: this is the input, which is never changed. Name a new file.")
+    if source.is_dir():
+        return _convert_folder(source, out, tier, (to or "TextGrid").lstrip("."), overwrite)
+    if to is not None and to.lstrip(".").lower() != out.suffix[1:].lower():
+        raise SpeechmaniError(f"{out}: --to is for folders. For one file, end its name in .{to}.")
+    with output_file(out, overwrite=overwrite) as scratch:
+        return _convert_file(source, out, scratch, tier)
+
+
+def _convert_folder(
+    source: Path, out: Path, tier: Wanted, suffix: str, overwrite: bool
+) -> ConvertResult:
+    suffix = ".TextGrid" if suffix.lower() == "textgrid" else f".{suffix.lower()}"
+    files = [
+        each for each in list_files(source, Problems()) if each.suffix.lower() in LABEL_SUFFIXES
+    ]
+    files.sort(key=lambda file: LABEL_SUFFIXES.index(file.suffix.lower()))
+    done: dict[Path, ConvertResult] = {}
+    with output_folder(out, overwrite=overwrite) as stage:
+        for file in (each for each in files if not each.resolve().is_relative_to(out.resolve())):
+            name = file.relative_to(source).with_suffix(suffix)
+            try:
+                if name in done:
+                    raise FileError(file, f"another file has already become {name}.")
+                done[name] = _convert_file(file, out / name, stage / name, tier)
+            except FileError as error:
+                warn(f"Skipped {error}")
+        if not done:
+            raise SpeechmaniError(f"{source}: no file here or below could be converted.")
+    names = dict.fromkeys(name for result in done.values() for name in result.tiers)
+    return ConvertResult(out, tuple(names), sum(result.labels for result in done.values()))
+
+
+def _convert_file(source: Path, out: Path, scratch: Path, tier: Wanted) -> ConvertResult:
+    """Write to `scratch` the file that will be `out`."""
     tiers = read_annotation(source)
     if not tiers:
         raise FileError(source, "it holds no tiers, so there is nothing to convert.")
@@ -66,15 +110,31 @@ def convert(
     elif len(tiers) > 1 and out.suffix.lower() in ONE_TIER_SUFFIXES:
         tiers = (_main_tier(tiers, source),)
         warn(f"{out}: it holds one tier, {quoted(tiers[0].name)}. Choose another with --tier.")
-    for untimed in (tier for tier in tiers if tier.untimed):
+    is_elan = source.suffix.lower() == out.suffix.lower() == ".eaf"
+    for untimed in (tier for tier in tiers if tier.untimed and not is_elan):
         warn(
             f"{source}: tier {quoted(untimed.name)} has labels with no times of their own. They "
             "are spread evenly, as ELAN draws them, so do not measure their durations."
         )
     audio = recording_beside(source)
-    write_annotation(out, tiers, duration_s=audio.duration_s if audio else None)
+    if out.suffix.lower() == ".eaf":
+        scratch.parent.mkdir(parents=True, exist_ok=True)
+        scratch.write_bytes(_as_elan(source, out, tiers, audio.path if audio else None).to_bytes())
+    else:
+        duration_s = audio.duration_s if audio else None
+        write_annotation(scratch, tiers, duration_s=duration_s, note=lambda m: warn(f"{out}: {m}"))
     labels = sum(bool(segment.label) for tier in tiers for segment in tier.segments)
     return ConvertResult(out, tuple(tier.name for tier in tiers), labels)
+
+
+def _as_elan(source: Path, out: Path, tiers: Sequence[Tier], audio: Path | None) -> ElanDocument:
+    if source.suffix.lower() == ".eaf":
+        document = ElanDocument.copy_of(source, out, audio)
+        document.remove(set(document.tier_names) - {tier.name for tier in tiers})
+    else:
+        document = ElanDocument.new(out, audio)
+        document.add(tiers, lambda message: warn(f"{out}: {message}"))
+    return document
 
 
 def _named(tiers: tuple[Tier, ...], name: str | int, path: Path) -> list[Tier]:

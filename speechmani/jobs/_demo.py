@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from speechmani.base import SpeechmaniError, StrPath, staged_folder
-from speechmani.corpus import read_corpus
+from speechmani.base import SpeechmaniError, StrPath
+from speechmani.corpus import output_folder, read_corpus
 from speechmani.jobs._evaluate import evaluate
 from speechmani.jobs._label import label
 from speechmani.jobs._synth import synth
@@ -28,7 +28,7 @@ class DemoResult:
     report: Path
 
 
-def demo(out: StrPath = "speechmani-demo", *, seed: int = 0) -> DemoResult:
+def demo(out: StrPath = "speechmani-demo", *, seed: int = 0, overwrite: bool = False) -> DemoResult:
     """Synthesize speech from tubes of several lengths, hide most labels, label it and evaluate.
 
     `out` gets the corpus in ``recordings``, its hidden labels in ``hidden``, what `label` and
@@ -42,7 +42,7 @@ def demo(out: StrPath = "speechmani-demo", *, seed: int = 0) -> DemoResult:
     is_earlier_demo = (folder / "hidden").is_dir() and (folder / "recordings/speakers.csv").exists()
     if folder.is_dir() and any(folder.glob("[!.]*")) and not is_earlier_demo:
         raise SpeechmaniError(f"{folder}: this folder holds other files. Choose a new one.")
-    with staged_folder(folder) as stage:
+    with output_folder(folder, overwrite=overwrite) as stage:
         corpus = stage / "recordings"
         synth(corpus, PHONES, speakers=SPEAKERS, utterances=UTTERANCES, seed=seed)
         recordings = read_corpus(corpus).recordings

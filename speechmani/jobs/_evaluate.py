@@ -6,16 +6,14 @@ from typing import Unpack
 
 from speechmani.base import (
     LearningOptions,
-    SpeechmaniError,
     StrPath,
-    staged_folder,
     warn,
 )
-from speechmani.corpus import read_table, write_table
+from speechmani.corpus import output_folder, write_table
 from speechmani.jobs._open_corpus import open_corpus, reading_options
 from speechmani.phones import Evaluation, Learning, cross_validate
 from speechmani.phones import Trial as Trial
-from speechmani.report import REPORT_NAME, refuse_foreign_report, write_evaluation_report
+from speechmani.report import REPORT_NAME, write_evaluation_report
 
 TRIALS_NAME = "trials.csv"
 
@@ -24,7 +22,9 @@ _TOKEN_MEASURES = ("token_accuracy",)
 _TIME_MEASURES = ("phone_error_rate", "frame_accuracy", "boundary_f1", "r_value")
 
 
-def evaluate(corpus: StrPath, out: StrPath, **options: Unpack[LearningOptions]) -> Evaluation:
+def evaluate(
+    corpus: StrPath, out: StrPath, *, overwrite: bool = False, **options: Unpack[LearningOptions]
+) -> Evaluation:
     """Cross-validate on the labels of `corpus`, and write a report and ``trials.csv`` to `out`.
 
     Whole speakers are held out where several have labels, else recordings, else stretches of time,
@@ -38,10 +38,9 @@ def evaluate(corpus: StrPath, out: StrPath, **options: Unpack[LearningOptions]) 
     ('recordings', True)
     """
     folder = Path(out)
-    refuse_foreign_report(folder)
-    _refuse_foreign_trials(folder / TRIALS_NAME)
+    staged = output_folder(folder, [TRIALS_NAME, REPORT_NAME], overwrite=overwrite)
     learning = Learning.of(options)
-    with open_corpus(corpus, **reading_options(options)) as opened, staged_folder(folder) as stage:
+    with open_corpus(corpus, **reading_options(options)) as opened, staged as stage:
         frames = opened.frames_to_learn_from()
         if any(recording.offered for recording in opened.corpus.recordings):
             warn(
@@ -65,14 +64,3 @@ def _write_trials(path: Path, evaluation: Evaluation) -> None:
             cells = [None if math.isnan(value) else round(value, 4) for value in values]
             rows.append([learner, trial.fold, *labels, *cells])
     write_table(path, _TRIAL_COLUMNS + measures, rows)
-
-
-def _refuse_foreign_trials(path: Path) -> None:
-    try:
-        if path.exists():
-            read_table(path, _TRIAL_COLUMNS)
-    except SpeechmaniError as error:
-        raise SpeechmaniError(
-            f"{path}: the results would overwrite this, a file that speechmani did not write. "
-            "Choose another output folder."
-        ) from error

@@ -13,9 +13,8 @@ from speechmani.base import (
     StrPath,
     blocks,
     map_workers,
-    staged_folder,
 )
-from speechmani.corpus import write_table
+from speechmani.corpus import output_folder, write_table
 from speechmani.features import FrameMatrix, Npy
 from speechmani.jobs._open_corpus import open_corpus
 
@@ -40,7 +39,9 @@ class FeaturesResult:
     skipped: tuple[str, ...]
 
 
-def features(corpus: StrPath, out: StrPath, **options: Unpack[CorpusOptions]) -> FeaturesResult:
+def features(
+    corpus: StrPath, out: StrPath, *, overwrite: bool = False, **options: Unpack[CorpusOptions]
+) -> FeaturesResult:
     """Write each recording's frames, normalised per speaker, to ``out/<its path>.npy``.
 
     Each file is a float32 matrix whose row i covers the time [i, i + 1)·10 ms, without its
@@ -53,7 +54,8 @@ def features(corpus: StrPath, out: StrPath, **options: Unpack[CorpusOptions]) ->
     13
     """
     folder = Path(out)
-    with open_corpus(corpus, **options) as opened, staged_folder(folder) as stage:
+    staged = output_folder(folder, [INDEX_NAME], overwrite=overwrite)
+    with open_corpus(corpus, **options) as opened, staged as stage:
         if isinstance(opened.front_end, Npy) and Path(opened.front_end.npy_dir) == folder.resolve():
             raise SpeechmaniError(f"{out}: holds your own frames. Choose another folder for OUT.")
         frames = opened.frames()

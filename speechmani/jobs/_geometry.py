@@ -14,11 +14,10 @@ from speechmani.base import (
     CorpusOptions,
     SpeechmaniError,
     StrPath,
-    staged_folder,
     step,
     use_workers,
 )
-from speechmani.corpus import Recording, is_silence
+from speechmani.corpus import Recording, is_silence, output_folder
 from speechmani.features import Frames
 from speechmani.geometry import (
     CheegerCut,
@@ -35,7 +34,6 @@ from speechmani.report import (
     REPORT_NAME,
     Moment,
     PhoneShape,
-    refuse_foreign_report,
     write_geometry_report,
 )
 
@@ -72,7 +70,9 @@ class GeometryResult:
     report: Path
 
 
-def geometry(corpus: StrPath, out: StrPath, **options: Unpack[CorpusOptions]) -> GeometryResult:
+def geometry(
+    corpus: StrPath, out: StrPath, *, overwrite: bool = False, **options: Unpack[CorpusOptions]
+) -> GeometryResult:
     """Measure dimension, spectrum and holes, and write a report to `out`.
 
     `corpus` is a folder of recordings, whose points are its frames of speech without their
@@ -86,13 +86,12 @@ def geometry(corpus: StrPath, out: StrPath, **options: Unpack[CorpusOptions]) ->
     (1, 1, 0)
     """
     source, folder = Path(corpus), Path(out)
-    refuse_foreign_report(folder)
     if source.is_file() or (source.suffix.lower() == ".npy" and not source.is_dir()):
-        return _of_array(source, folder, options)
-    return _of_corpus(source, folder, options)
+        return _of_array(source, folder, options, overwrite)
+    return _of_corpus(source, folder, options, overwrite)
 
 
-def _of_array(path: Path, folder: Path, options: CorpusOptions) -> GeometryResult:
+def _of_array(path: Path, folder: Path, options: CorpusOptions, overwrite: bool) -> GeometryResult:
     seed = options.get("seed", 0)
     try:
         matrix = np.lib.format.open_memmap(path, mode="r")
@@ -107,7 +106,10 @@ def _of_array(path: Path, folder: Path, options: CorpusOptions) -> GeometryResul
             f"most {MOST_COLUMNS:,} columns."
         )
     rows = sample_rows(len(matrix), MOST_POINTS, seed)
-    with use_workers(options.get("jobs"), options.get("scheduler")), staged_folder(folder) as stage:
+    with (
+        use_workers(options.get("jobs"), options.get("scheduler")),
+        output_folder(folder, [REPORT_NAME], overwrite=overwrite) as stage,
+    ):
         with _naming(path):
             points = as_points(matrix[rows], numbers=rows)
             found = survey(points, seed=seed)
@@ -115,8 +117,13 @@ def _of_array(path: Path, folder: Path, options: CorpusOptions) -> GeometryResul
     return _result(found, (), (), folder)
 
 
-def _of_corpus(source: Path, folder: Path, options: CorpusOptions) -> GeometryResult:
-    with open_corpus(source, **options) as opened, staged_folder(folder) as stage:
+def _of_corpus(
+    source: Path, folder: Path, options: CorpusOptions, overwrite: bool
+) -> GeometryResult:
+    with (
+        open_corpus(source, **options) as opened,
+        output_folder(folder, [REPORT_NAME], overwrite=overwrite) as stage,
+    ):
         frames = opened.frames()
         corpus, seed = opened.corpus, opened.seed
         labels, codes = _frame_labels(frames, corpus.recordings)

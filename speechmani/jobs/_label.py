@@ -3,21 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Literal, Unpack
 
 from speechmani.base import (
+    PAUSE,
     LearningOptions,
     Segment,
     StrPath,
     data_frame,
-    staged_folder,
     step,
     warn,
 )
-from speechmani.corpus import refuse_overwrite, write_results
-from speechmani.jobs._open_corpus import open_corpus, reading_options
+from speechmani.corpus import PREDICTED_TIER, output_folder
+from speechmani.jobs._open_corpus import open_corpus, reading_options, results_folder
 from speechmani.phones import Learning, Trainer, load_model
-from speechmani.report import REPORT_NAME, refuse_foreign_report, write_label_report
+from speechmani.report import REPORT_NAME, write_label_report
 
 if TYPE_CHECKING:
     import pandas
@@ -29,7 +29,8 @@ class LabelResult:
 
     `segments` holds each recording's tier under the audio's relative path. A segment with no
     confidence was given, and one with an empty label is a pause. `skipped` says why each bad file
-    was left out, and `unlabelled` whether the unlabelled audio was learned from.
+    was left out, and `unlabelled` whether the unlabelled audio was learned from. `checked` counts
+    the segments that the user has corrected or confirmed in the results.
     """
 
     segments: Mapping[str, tuple[Segment, ...]] = field(repr=False)
@@ -37,6 +38,7 @@ class LabelResult:
     skipped: tuple[str, ...]
     report: Path
     unlabelled: str = ""
+    checked: int = 0
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each segment. This needs pandas."""
@@ -49,12 +51,15 @@ def label(
     out: StrPath,
     *,
     model: StrPath | None = None,
+    format: Literal["textgrid", "eaf"] = "textgrid",
+    overwrite: bool = False,
     **options: Unpack[LearningOptions],
 ) -> LabelResult:
     """Label all that is unlabelled in `corpus`, and write TextGrids, a table and a report to `out`.
 
     It learns from the corpus's own labels, unless `model` names a file made by `train`. Given
-    labels are kept. Time grows in proportion to the audio.
+    labels are kept, and so are corrections made in `out`, which are learned from too. With `format`
+    "eaf", each recording also gets an ELAN file. Time grows in proportion to the audio.
 
     >>> from speechmani.jobs import label, synth
     >>> said = synth("recordings", "i a s", speakers=1, utterances=3).files[2]
@@ -64,7 +69,7 @@ def label(
     ['a', 'i', 's', 'sil']
     """
     folder = Path(out)
-    refuse_foreign_report(folder)
+    results = results_folder(folder, format, overwrite)
     learning = Learning.of(options)
     model_file = None if model is None else Path(model)
     trained = None if model_file is None else load_model(model_file)
@@ -72,8 +77,8 @@ def label(
         warn("--unlabelled, --learner, --penalty and --full-graph have no effect with --model.")
     front_end = None if trained is None else trained.front_end
     with open_corpus(corpus, trained_on=front_end, **reading_options(options)) as opened:
-        refuse_overwrite(opened.corpus, folder)
-        with staged_folder(folder) as stage:
+        opened.corpus = results.corrected(opened.corpus)
+        with output_folder(folder, [REPORT_NAME], overwrite=overwrite) as stage:
             frames = opened.frames_to_learn_from() if trained is None else opened.frames()
             recordings = opened.corpus.recordings
             if trained is None:
@@ -83,7 +88,9 @@ def label(
             with step("Labelling"):
                 segments = trained.label(frames, recordings)
             with step("Writing the results"):
-                write_results(stage, recordings, segments)
+                drafts = results.write(
+                    recordings, [{PREDICTED_TIER: s} for s in segments], stage=stage
+                )
                 write_label_report(
                     stage / REPORT_NAME, opened.corpus, segments, model_file, unlabelled
                 )
@@ -93,4 +100,5 @@ def label(
         skipped=opened.skipped,
         report=folder / REPORT_NAME,
         unlabelled=unlabelled,
+        checked=sum(s.label != PAUSE for draft in drafts for s in draft.checked),
     )

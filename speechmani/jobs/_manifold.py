@@ -8,13 +8,18 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import KDTree
 
-from speechmani.base import SpeechmaniError, staged_folder, track
-from speechmani.corpus import MeasuredVowel, read_vowel_formants, write_audio, write_table
+from speechmani.base import SpeechmaniError, track
+from speechmani.corpus import (
+    MeasuredVowel,
+    output_folder,
+    read_vowel_formants,
+    write_audio,
+    write_table,
+)
 from speechmani.geometry import intrinsic_dimension
 from speechmani.report import (
     NEAR,
     REPORT_NAME,
-    refuse_foreign_report,
     spread,
     write_manifold_report,
 )
@@ -65,6 +70,7 @@ def manifold(
     vowels: str | PathLike[str] | None = None,
     lossless: bool = False,
     seed: int = 0,
+    overwrite: bool = False,
 ) -> ManifoldResult:
     """Sample `speechmani.tract.vowel_manifold`, with the harmonics up to 5,000 Hz, into `out`.
 
@@ -76,12 +82,11 @@ def manifold(
     (1, True)
     """
     out = Path(out)
-    refuse_foreign_report(out)
     real = [] if vowels is None else read_vowel_formants(Path(vowels))
     if vowels is not None and Path(vowels).resolve() == (out / _PARAMETERS).resolve():
         raise SpeechmaniError(f"{vowels}: the results would replace this. Choose another folder.")
     physics = Physics.lossless() if lossless else Physics()
-    with staged_folder(out) as stage:
+    with output_folder(out, [REPORT_NAME], overwrite=overwrite) as stage:
         sampled = vowel_manifold(
             kind,
             count=whole(points, "points", _FEWEST_POINTS, MOST_POINTS),

@@ -1,8 +1,10 @@
 """The first step of every job on a corpus."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Unpack
 
 from speechmani.base import (
@@ -13,13 +15,14 @@ from speechmani.base import (
     StrPath,
     blind_workers,
     chosen,
+    counted,
     replacing,
     require_known,
     step,
     use_workers,
     warn,
 )
-from speechmani.corpus import Corpus, Problem, read_corpus
+from speechmani.corpus import PREDICTED_TIER, Corpus, Problem, Results, overlay, read_corpus
 from speechmani.features import Frames, FrontEnd, cache_folder, choose_front_end, extract_frames
 from speechmani.phones import require_two_phones
 
@@ -84,6 +87,7 @@ def open_corpus(
     with use_workers(options.get("jobs"), options.get("scheduler")):
         with step("Reading the corpus"):
             corpus = read_corpus(folder, **chosen(options, ReadingOptions), keep_going=quiet)
+        corpus = _with_checked(corpus, options)
         if not quiet:
             _warn_of(corpus.problems)
         if options.get("scheduler") is not None:
@@ -97,6 +101,37 @@ def reading_options(options: LearningOptions) -> CorpusOptions:
     """Leave out the options that say how to learn."""
     require_known(options, LearningOptions)
     return chosen(options, CorpusOptions)
+
+
+def results_folder(folder: Path, kind: str, overwrite: bool) -> Results:
+    if kind not in ("textgrid", "eaf"):
+        raise SpeechmaniError(f"--format {kind}: no such format. Choose textgrid or eaf.")
+    return Results(folder, overwrite=overwrite, elan=kind == "eaf")
+
+
+def labelled_results(options: ReadingOptions) -> list[Results]:
+    """The results folders among ``--labels``."""
+    given = options.get("labels") or ()
+    paths = [given] if isinstance(given, str | os.PathLike) else given
+    return [results for path in paths if (results := Results(Path(path))).exists]
+
+
+def _with_checked(corpus: Corpus, options: CorpusOptions) -> Corpus:
+    """Take in what the user has checked in any results folder among ``--labels``."""
+    folders, recordings, checked = labelled_results(options), [], 0
+    for recording in corpus.recordings:
+        for draft in (found for results in folders if (found := results.read(recording))):
+            checked += sum(bool(segment.label) for segment in draft.checked)
+            segments = overlay(recording.segments, draft.checked)
+            recording = replace(recording, segments=tuple(segments))
+        recordings.append(recording)
+    if options.get("tier") == PREDICTED_TIER:
+        total = sum(bool(s.label) for recording in recordings for s in recording.segments)
+        warn(
+            f"--tier {PREDICTED_TIER} takes every prediction for a label. Of "
+            f"{counted(total, 'label')}, {checked:,} had been checked in a results folder."
+        )
+    return replace(corpus, recordings=tuple(recordings))
 
 
 def _warn_of(problems: Sequence[Problem]) -> None:

@@ -10,7 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from speechmani.base import Segment, SpeechmaniError, map_workers, staged_folder, use_workers, warn
-from speechmani.corpus import Tier, read_area_functions, write_annotation, write_audio, write_table
+from speechmani.corpus import (
+    Tier,
+    output_folder,
+    read_area_functions,
+    write_annotation,
+    write_audio,
+    write_table,
+)
 from speechmani.tract import (
     CONSONANTS,
     VOICES,
@@ -72,6 +79,7 @@ def synth(
     sample_rate: int = 16_000,
     seed: int = 0,
     jobs: int | None = None,
+    overwrite: bool = False,
 ) -> SynthResult:
     """Write `phones` to the WAV file `out`, with an exact TextGrid beside it.
 
@@ -127,7 +135,8 @@ def synth(
     )
     if not utterance.samples.any():
         warn(f"{path}: the sound is silent.")
-    _write(path, utterance)
+    with output_folder(path.parent, overwrite=overwrite) as stage:
+        _write(stage / path.name, utterance)
     said = parse_phones(phones, voice, shapes, length_cm)
     plain = {phone.label: phone.vowels[0] for phone in said if len(phone.vowels) == 1}
     return SynthResult(

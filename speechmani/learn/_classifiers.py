@@ -11,7 +11,7 @@ from scipy.special import softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 
-from speechmani.base import SpeechmaniError
+from speechmani.base import SpeechmaniError, warn
 from speechmani.geometry import sample_rows
 from speechmani.learn._basis import Expansion
 from speechmani.learn._held_out import fit_sharpness, usual_lead
@@ -60,6 +60,11 @@ class _Classifier(ClassifierMixin, Learner):
         # Only the squared loss has held-out scores; another loss is made as sure, on average.
         self._sharpness = log_odds / usual_lead(_for_each_class(function(probe)))
         self._function = function
+        if len(set(found := _for_each_class(function(probe)).argmax(axis=1))) == 1:
+            warn(
+                f"Every point is predicted to be {self.classes_.tolist()[found[0]]!r}. Label more "
+                "rows of the other classes, set class_weight='balanced', or scale the features."
+            )
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
@@ -75,9 +80,13 @@ class _Classifier(ClassifierMixin, Learner):
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """softmax(s·f), with s fitted to the leave-one-out scores of the given labels.
 
-        If no class has two labels, s is a guess, and the result only ranks rows by doubt.
+        If no class has two labels, s is a guess, and the result only ranks rows by doubt. It
+        tends to equal chances far from the fitted data, and on an island of the graph with no
+        label.
         """
-        return softmax(_for_each_class(self._values(X)) * self._sharpness, axis=1)
+        chances = softmax(_for_each_class(self._values(X)) * self._sharpness, axis=1)
+        belief = self._support(checked_points(self, X, fitting=False))
+        return belief * chances + (1 - belief) / len(self.classes_)
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The accuracy on the labelled rows."""

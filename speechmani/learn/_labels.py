@@ -135,7 +135,7 @@ class SemiSupervisedKFold(BaseCrossValidator):
 
 def _is_blank(label: Any) -> bool:
     if isinstance(label, str):
-        return label == "-1"  # what NumPy makes of −1 among strings
+        return label in ("-1", "-1.0", "nan", "<NA>")  # what NumPy and pandas make of them as text
     if isinstance(label, Real):
         return label == -1 or math.isnan(label)
     return label is None or str(label) == "<NA>"  # pandas' missing value

@@ -19,6 +19,7 @@ from speechmani.learn._parameters import (
 )
 from speechmani.learn._selection import Search, Trial
 from speechmani.learn._squared import Examples, fit_squared, moments
+from speechmani.learn._support import Support
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -46,9 +47,12 @@ class Learner(ManifoldEstimator):
     def _select(self, points: np.ndarray, examples: Examples) -> tuple[Search, Trial, Expansion]:
         """Choose the settings. In the basis that comes back, the penalties are γ_A‖w‖²."""
         manifold = EstimatorManifold(points, self, draw_seed(self.random_state), examples.numbers)
-        if manifold.uses_graph:
-            _warn_of_unreached(manifold)
-        classifying = isinstance(self, ClassifierMixin)
+        is_reached = _reached(manifold) if manifold.uses_graph else None
+        if classifying := isinstance(self, ClassifierMixin):
+            nodes = points if is_reached is None else manifold.nodes
+            self._support = Support.of(
+                nodes, np.ones(len(nodes), bool) if is_reached is None else is_reached
+            )
         search = Search(manifold, examples, intercept=self.fit_intercept, classifying=classifying)
         best, self.selection_ = search.run()
         return search, best, best.basis if best.factor is None else best.basis.normed(best.factor)
@@ -66,9 +70,11 @@ class Learner(ManifoldEstimator):
         return hasattr(self, "_function")
 
 
-def _warn_of_unreached(manifold: EstimatorManifold) -> None:
+def _reached(manifold: EstimatorManifold) -> np.ndarray:
+    """Which nodes the graph joins to a label. The others get a warning."""
     _, component = connected_components(manifold.graph_for(manifold.shapes[0]) > 0, directed=False)
-    unreached = component[~np.isin(component, component[manifold.labelled_nodes])]
+    is_reached = np.isin(component, component[manifold.labelled_nodes])
+    unreached = component[~is_reached]
     if len(unreached):
         sizes = np.unique_counts(unreached).counts
         warn(
@@ -76,3 +82,4 @@ def _warn_of_unreached(manifold: EstimatorManifold) -> None:
             f"graph with no label ({(sizes == 1).sum()} being isolated points), so only the kernel "
             "reaches them. Label a point in each, or raise n_neighbors or radius."
         )
+    return is_reached

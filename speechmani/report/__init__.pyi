@@ -10,5 +10,4 @@ from ._label import write_label_report as write_label_report
 from ._manifold import NEAR as NEAR
 from ._manifold import write_manifold_report as write_manifold_report
 from ._page import REPORT_NAME as REPORT_NAME
-from ._page import refuse_foreign_report as refuse_foreign_report
 from ._page import spread as spread

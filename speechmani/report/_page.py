@@ -9,7 +9,7 @@ import jinja2
 import numpy as np
 
 from speechmani import __version__
-from speechmani.base import PAUSE, SpeechmaniError, counted, duration, percent, replacing
+from speechmani.base import PAUSE, counted, duration, percent, replacing
 
 REPORT_NAME = "report.html"
 PALETTE = (
@@ -23,16 +23,6 @@ def write_page(path: Path, template: str, **context: Any) -> None:
     page = _environment().get_template(template).render(context)
     with replacing(path) as scratch:
         scratch.write_text(page, encoding="utf-8")
-
-
-def refuse_foreign_report(folder: Path) -> None:
-    """Raise if a report written to `folder` would replace a page that is not one of ours."""
-    path = folder / REPORT_NAME
-    if path.is_file() and b'<meta name="generator" content="speechmani">' not in path.read_bytes():
-        raise SpeechmaniError(
-            f"{path}: the report would overwrite this, a file that speechmani did not write. "
-            "Choose another output folder."
-        )
 
 
 def data_uri(content: bytes, media_type: str) -> str:

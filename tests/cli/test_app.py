@@ -50,7 +50,7 @@ def test_each_command_has_an_example_and_a_job(name):
 
 def test_the_shared_options_are_the_jobs_keywords():
     options = {option.name for option in COMMANDS["evaluate"].params} - {"corpus", "out"}
-    assert options == set(get_type_hints(jobs.LearningOptions))
+    assert options - {"overwrite"} == set(get_type_hints(jobs.LearningOptions))
 
 
 def test_version(speechmani):

@@ -1,11 +1,14 @@
 """Files that users of a release have stored. The fixtures are never written again.
 
 `format-1` holds two models trained on synthetic speech, one on utterances and one on separate
-tokens; a recording that they have not heard; the labels that they gave it; and a worksheet on it,
+tokens; a recording that they have not heard; the labels that they gave it; a results folder;
+and a worksheet on it,
 filled in from the synthesizer's own labels.
 """
 
 import csv
+import shutil
+import warnings
 from pathlib import Path
 
 import pytest
@@ -52,3 +55,17 @@ def test_a_filled_worksheet_gives_its_labels(stored, name, tmp_path):
     for segment, row in zip(given, expected, strict=True):
         edges = float(row["start"]), float(row["end"])
         assert (segment.start, segment.end) == pytest.approx(edges, abs=1e-3)
+
+
+@pytest.mark.parametrize("stored", RELEASES, ids=lambda path: path.name)
+def test_a_correction_in_a_stored_results_folder_is_kept(stored, tmp_path):
+    out = shutil.copytree(stored / "results", tmp_path / "out")
+    before = rows(out / "segments.csv")
+    kept = [row["label"] for row in before if row["source"] == "checked"]
+    grid = out / "take.TextGrid"
+    *rest, last = grid.read_text("utf-8").rpartition(f'"{before[-2]["label"]}"')
+    grid.write_text(f'{rest[0]}"ɣ"{last}', "utf-8")
+    with warnings.catch_warnings(action="ignore"):  # Format 1 has no record, and we say so.
+        jobs.label(stored / "recordings", out, model=stored / "phones.model")
+    after = rows(out / "segments.csv")
+    assert [row["label"] for row in after if row["source"] == "checked"] == [*kept, "ɣ"]

@@ -2,13 +2,14 @@
 
 import json
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
 from corpus_files import plain, sound
 
 from speechmani import SpeechmaniError
-from speechmani.corpus import read_annotation, read_blocks, read_corpus
+from speechmani.corpus import read_annotation, read_blocks, read_corpus, read_samples
 
 SKIPPED = {
     "aac.m4a": "m4a",
@@ -77,3 +78,73 @@ def test_audio(data, tmp_path):
             samples = np.concatenate(list(read_blocks(recording, 16000)))
             assert len(samples) == round(recording.duration_s * 16000) >= 16000, path.name
             assert (samples.std() > 0.05) == (path.name != "silent.wav"), path.name
+
+
+def labels_of(corpus):
+    return {r.name: [(s.start, s.end, s.label) for s in r.segments] for r in corpus.recordings}
+
+
+@pytest.mark.parametrize(
+    ("name", "seconds"),
+    [("gsm.wav", 3), ("unknown_length.flac", 3), ("variable_rate_no_length.mp3", 10)],
+)
+def test_audio_whose_header_gives_no_length(data, tmp_path, capfd, name, seconds):
+    shutil.copyfile(data("../cases") / "audio-more" / name, tmp_path / name)
+    [recording] = read_corpus(tmp_path, strict=True).recordings
+    whole = np.concatenate(list(read_blocks(recording, rate := recording.sample_rate)))
+    assert len(whole) / rate == recording.duration_s == pytest.approx(seconds, abs=0.1)
+    np.testing.assert_array_equal(
+        read_samples(recording, 2, 2.5, rate), whole[2 * rate :][: rate // 2]
+    )
+    assert not capfd.readouterr().err
+
+
+def test_a_header_that_declares_too_little(data, tmp_path):
+    shutil.copyfile(data("../cases") / "audio-more/header_too_short.wav", tmp_path / "take.wav")
+    [problem] = read_corpus(tmp_path).problems
+    assert "2.0 s of audio lie past the end" in problem.message
+
+
+def test_tables_of_labels(data):
+    folder = data("../cases") / "tables"
+    expected = labels_of(read_corpus(folder / "corpus", labels=[folder / "labels/clean.csv"]))
+    assert all(expected.values())
+    for table in (folder / "labels").iterdir():
+        if table.name.startswith("unknown_"):
+            with pytest.raises(SpeechmaniError, match=r"though it has '|the sheets '"):
+                read_corpus(folder / "corpus", labels=[table])
+            continue
+        found = labels_of(read_corpus(folder / "corpus", labels=[table], strict=True))
+        if table.name == "stress_mark.tsv":
+            assert '"a' in {label for *_, label in found["one.flac"]}
+            found = {n: [(*s[:2], s[2].strip('"')) for s in tier] for n, tier in found.items()}
+        assert found == expected, table.name
+
+
+def test_tables_beside_the_audio(data, tmp_path):
+    folder = data("../cases") / "tables"
+    expected = labels_of(read_corpus(folder / "corpus", labels=[folder / "labels/clean.csv"]))
+    for table in (folder / "beside").iterdir():
+        (corpus := tmp_path / table.stem).mkdir()
+        shutil.copyfile(folder / "corpus/one.flac", corpus / "one.flac")
+        shutil.copyfile(table, corpus / f"one{table.suffix}")
+        assert labels_of(read_corpus(corpus))["one.flac"] == expected["one.flac"], table.name
+
+
+def test_phone_maps(data):
+    folder = data("../cases") / "tables"
+    read = partial(read_corpus, folder / "corpus", labels=[folder / "labels/clean.csv"])
+    [one, _] = read(phone_map=folder / "maps/comments.txt").recordings
+    assert [segment.label for segment in one.segments] == ["n", "ə"]
+    with pytest.raises(SpeechmaniError, match="same separator"):
+        read(phone_map=folder / "maps/mixed_separators.txt")
+
+
+def test_elan_files(data):
+    for folder in (data("../cases") / "elan").iterdir():
+        corpus = read_corpus(folder)
+        [found] = (tier for tier in labels_of(corpus).values() if tier)
+        assert found == [(0.25, 0.5, "m"), (0.5, 0.9, "a")], folder.name
+        doubts = [str(problem) for problem in corpus.problems if "namesake" in problem.message]
+        assert len(doubts) == (folder.name == "namesake_elsewhere")
+        assert all("monday/take.wav" in doubt and "tuesday/take.wav" in doubt for doubt in doubts)

@@ -301,13 +301,13 @@ def test_a_list_of_speakers_erases_no_labels(root):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("file,start (ms),end (ms),label\na.wav,0,500,m\n", "fatal t.csv: it has no column start"),
+        ("file,onset,offset,label\na.wav,0,0.5,m\n", "fatal t.csv: it has no column start"),
         ("file,start,label\na.wav,0,m\n", "fatal t.csv: it has no column end"),
         ("file,label\nz.wav,m\n", "fatal t.csv: no row names a recording"),
         ("file,label\na.wav,m\nz.wav,m\n", "error t.csv: line 3: no recording is named 'z.wav'"),
         ("file,start,end,label\na.wav,0,500,m\n", "rows for a.wav: its labels run past the end"),
         ("file,start,end\na.wav,,1\na.wav,0,1\n", "error t.csv: line 2: start or end is empty"),
-        ("file,start,end\na.wav,0:00,0:01\n", "fatal t.csv: no row can be used. line 2: start"),
+        ("file,start,end\na.wav,zero,one\n", "fatal t.csv: no row can be used. line 2: start"),
         ("file,vowel\na.wav,i\n", "warning t.csv: it has no column `label`"),
         ("file,label\na.wav,?\n", "a spreadsheet also writes it for IPA letters"),
     ],

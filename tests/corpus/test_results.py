@@ -1,7 +1,5 @@
 """What we write for a corpus, and what happens when it comes back as input."""
 
-import os
-
 import numpy as np
 import pytest
 import soundfile
@@ -10,10 +8,9 @@ from corpus_files import MAN, chirp, grid, plain, praat_tiers, sound, text
 from speechmani import SpeechmaniError
 from speechmani.base import Segment
 from speechmani.corpus import (
+    Results,
     read_annotation,
     read_corpus,
-    refuse_overwrite,
-    write_results,
     write_worksheet,
 )
 
@@ -30,8 +27,10 @@ def root(tmp_path):
 
 def write(root, out, **options):
     corpus = read_corpus(root, **options)
-    refuse_overwrite(corpus, out)
-    write_results(out, corpus.recordings, [FOUND, FOUND[1:]])
+    results = Results(out)
+    results.write(
+        results.corrected(corpus).recordings, [{"predicted": FOUND}, {"predicted": FOUND[1:]}]
+    )
     return out
 
 
@@ -82,13 +81,8 @@ def test_nobodys_labels_are_overwritten(root, tmp_path):
     with pytest.raises(SpeechmaniError, match=r"1\.TextGrid: .* an input file"):
         write(root, root)
     out = write(root, tmp_path / "out")
-    for source in (out, out / "segments.csv"):
-        with pytest.raises(SpeechmaniError, match="an input file"):
-            write(root, out, labels=[source])
-    corrected = out / "wav" / "b.TextGrid"
-    os.utime(corrected, (0, corrected.stat().st_mtime + 60))
-    with pytest.raises(SpeechmaniError, match=r"b\.TextGrid: .* has been edited"):
-        write(root, out)
+    with pytest.raises(SpeechmaniError, match="an input file"):
+        write(root, out, labels=[out / "segments.csv"])
     grid(tmp_path / "mine" / "wav" / "b.TextGrid")
     with pytest.raises(SpeechmaniError, match="did not write"):
         write(root, tmp_path / "mine")

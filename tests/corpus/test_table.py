@@ -5,7 +5,7 @@ import pytest
 from corpus_files import text
 
 from speechmani import SpeechmaniError
-from speechmani.corpus import read_table, write_table
+from speechmani.corpus import Problems, read_table, write_table
 from speechmani.corpus.tables._phone_map import read_phone_map
 
 ROWS = [("a b.wav", 0.125, "é"), ("c.wav", 1.5, "NA")]
@@ -94,7 +94,11 @@ def test_text_never_becomes_a_formula(tmp_path):
     ],
 )
 def test_phone_maps(tmp_path, content):
-    assert read_phone_map(text(tmp_path / "map.txt", content)) == {"ax": "ə", "@U": "o", "q": ""}
+    assert read_phone_map(text(tmp_path / "map.txt", content), Problems()) == {
+        "ax": "ə",
+        "@U": "o",
+        "q": "",
+    }
 
 
 @pytest.mark.parametrize(
@@ -107,4 +111,4 @@ def test_phone_maps(tmp_path, content):
 )
 def test_unclear_phone_maps(tmp_path, content, message):
     with pytest.raises(SpeechmaniError, match=message):
-        read_phone_map(text(tmp_path / "map.txt", content))
+        read_phone_map(text(tmp_path / "map.txt", content), Problems())

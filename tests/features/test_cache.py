@@ -71,6 +71,14 @@ def test_entries_cut_short_are_made_again(recordings, cache):
     np.testing.assert_array_equal(again.matrix[:], expected)
 
 
+def test_damaged_entries_are_made_again(recordings, cache):
+    expected = extract_frames(recordings, MFCC).matrix[:]
+    for path in cache.rglob("*.frames"):
+        with path.open("r+b") as file:
+            file.write(bytes(200))
+    np.testing.assert_array_equal(extract_frames(recordings, MFCC).matrix[:], expected)
+
+
 def test_a_full_disk_stops_the_run_and_leaves_no_entry(recordings, cache, monkeypatch):
     def fill_disk(*_):
         yield np.zeros((3, 41))

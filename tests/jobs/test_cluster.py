@@ -141,7 +141,7 @@ def test_a_long_gap_after_a_few_labels_is_clustered_too(truth, tmp_path):
 
 def test_names_that_were_typed_are_never_overwritten(spoken, tmp_path):
     (tmp_path / "names.csv").write_text("from;to\nc01;ʃ\n", encoding="utf-8")
-    with pytest.raises(SpeechmaniError, match="holds your names"):
+    with pytest.raises(SpeechmaniError, match=r"names\.csv: the results would overwrite"):
         jobs.cluster(spoken, tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["names.csv"]
 

@@ -46,7 +46,7 @@ def check_recovery(corpus, unbroken, tmp_path, monkeypatch):
         monkeypatch.setenv("SPEECHMANI_CACHE", str(tmp_path / "cache"))
         jobs.label(corpus, tmp_path / "out")
         assert contents(tmp_path / "out") == unbroken
-        assert not list(tmp_path.rglob(".*"))
+        assert not list(tmp_path.rglob(".partial*"))
 
     return check
 

@@ -1,6 +1,7 @@
 """Reading and writing samples."""
 
-from collections.abc import Iterator
+import io
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import soxr
 
 from speechmani.base import replacing
 from speechmani.corpus._records import Recording
+from speechmani.corpus.audio._opening import open_sound
 from speechmani.corpus.audio._validation import BLOCK_SAMPLES, damaged
 
 
@@ -30,10 +32,24 @@ def read_samples(recording: Recording, start: float, end: float, sample_rate: in
     return samples if rate == sample_rate else soxr.resample(samples, rate, sample_rate)
 
 
+def channel_powers(recording: Recording, stretches: Sequence[tuple[float, float]]) -> np.ndarray:
+    """Each channel's energy in the first second of each of these stretches of time."""
+    with open_sound(recording.path) as sound:
+        total, rate = np.zeros(sound.channels), sound.samplerate
+        for start, end in stretches if sound.channels > 1 and sound.can_seek else ():
+            if 0 <= start < min(end, recording.duration_s):
+                sound.skip(int(start * rate))
+                total += (sound.read(int(min(end - start, 1) * rate)) ** 2).sum(axis=0)
+    return total
+
+
 def write_audio(path: Path, samples: np.ndarray, sample_rate: int) -> None:
     """Write 16-bit audio in the format that the extension names, clipping at ±1."""
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        soundfile.write(file, np.clip(samples, -1, 1), sample_rate, subtype="PCM_16")
+    # libsndfile would swallow the error of a full disk, so the bytes are written from here.
+    encoded = io.BytesIO()
+    soundfile.write(encoded, np.clip(samples, -1, 1), sample_rate, "PCM_16", format=path.suffix[1:])
+    with replacing(path) as scratch:
+        scratch.write_bytes(encoded.getbuffer())
 
 
 def _mono_blocks(recording: Recording, first: int = 0, stop: int = 2**62) -> Iterator[np.ndarray]:
@@ -42,8 +58,9 @@ def _mono_blocks(recording: Recording, first: int = 0, stop: int = 2**62) -> Ite
             yield recording.samples[start : min(start + BLOCK_SAMPLES, stop)].copy()
         return
     try:
-        with soundfile.SoundFile(recording.path) as sound:
-            at = sound.seek(first) if 0 < first < stop else first
+        with open_sound(recording.path) as sound:
+            if 0 < (at := first) < stop:
+                sound.skip(first)
             while at < stop and len(block := sound.read(min(BLOCK_SAMPLES, stop - at), "float32")):
                 at += len(block)
                 yield block if block.ndim == 1 else _mixed(block, recording.channel)

@@ -12,6 +12,7 @@ import soundfile
 from speechmani.corpus._problems import FileError, Note
 from speechmani.corpus._records import Recording, unfit_for_speech
 from speechmani.corpus._text import unreadable
+from speechmani.corpus.audio._opening import UNKNOWN_LENGTH, open_sound
 
 READABLE_SUFFIXES = (
     ".wav", ".flac", ".sph", ".nist", ".aiff", ".aif", ".aifc", ".wave", ".bwf", ".rf64", ".w64",
@@ -28,6 +29,7 @@ AUDIO_SUFFIXES = (*READABLE_SUFFIXES, *_FOREIGN_FORMATS)
 BLOCK_SAMPLES = 2**19
 # Programs that stream a WAV file do not know its length, and declare one of these.
 _UNKNOWN_SIZES = {0xFFFFFFFF, 0x7FFFFFFF, 0x7FFFF000, 0x80000000}
+_IGNORING_LENGTH = "ffmpeg -ignore_length 1 -i"
 _CHUNKED = {b"RIFF": "<", b"RIFX": ">", b"FORM": ">"}
 
 
@@ -43,12 +45,13 @@ def probe(path: Path, name: str, channel: int | None, note: Note, speaker: str =
     _refuse_foreign(path, head)
     try:
         name.encode()  # results name the file, in UTF-8
-        with soundfile.SoundFile(path) as sound:
+        with open_sound(path) as sound:
             _refuse_cut_short(path, head, sound)
+            _note_undeclared(path, head, sound, note)
             duration_s = _count_samples(path, sound, note) / sound.samplerate
             if fault := unfit_for_speech(duration_s, sound.samplerate):
                 raise FileError(path, fault)
-            channel = _choose_channel(path, sound, channel, note)
+            channel = _choose_channel(path, sound.channels, channel, note)
             return Recording(name, path, speaker, duration_s, sound.samplerate, channel)
     except soundfile.LibsndfileError as error:
         raise damaged(path, error) from error
@@ -75,7 +78,7 @@ def recording_beside(path: Path) -> Recording | None:
 
 def is_mp3(path: Path) -> bool:
     """By content, because MP3 files are often named ``.wav``."""
-    with soundfile.SoundFile(path) as sound:
+    with open_sound(path) as sound:
         return sound.subtype.startswith("MPEG")
 
 
@@ -106,7 +109,7 @@ def _refuse_cut_short(path: Path, head: bytes, sound: soundfile.SoundFile) -> No
     if sound.frames == 0:
         if (size := path.stat().st_size) <= len(head):
             raise FileError(path, "it holds no samples, only a header. Copy it again.")
-        recovery = _conversion(path, "ffmpeg -ignore_length 1 -i")
+        recovery = _conversion(path, _IGNORING_LENGTH)
         raise FileError(
             path,
             f"its header declares no samples, though the file has {size:,} bytes: the recorder "
@@ -118,6 +121,20 @@ def _refuse_cut_short(path: Path, head: bytes, sound: soundfile.SoundFile) -> No
             f"it is truncated: only {share:.0%} of the samples that its header declares are there. "
             f"Copy it again, or keep what is left with {_conversion(path)}.",
         )
+
+
+def _note_undeclared(path: Path, head: bytes, sound: soundfile.SoundFile, note: Note) -> None:
+    """After the samples come only chunks, each under a name in letters, or a tag."""
+    start, declared = _declared_bytes(path, head)
+    if head[:4] in _CHUNKED and (spare := path.stat().st_size - start - declared) > 1000:
+        with path.open("rb") as file:
+            file.seek(start + declared)
+            if declared and not re.match(rb"\0?([A-Za-z_][\w ]{3}|ID3|TAG)", file.read(5)):
+                seconds = spare / declared * sound.frames / sound.samplerate
+                note(
+                    f"about {seconds:.1f} s of audio lie past the end that its header declares, "
+                    f"and are not read. Recover them with {_conversion(path, _IGNORING_LENGTH)}."
+                )
 
 
 def _share_present(path: Path, head: bytes, sound: soundfile.SoundFile) -> float:
@@ -151,7 +168,9 @@ def _declared_bytes(path: Path, head: bytes) -> tuple[int, int]:
 def _count_samples(path: Path, sound: soundfile.SoundFile, note: Note) -> int:
     """Read as little as shows that the samples are there, finite and not all zero."""
     # Only floats can be NaN, and only decoding gives the length of MP3 or of a streamed file.
-    read_all = sound.subtype.startswith(("FLOAT", "DOUBLE", "MPEG")) or sound.frames >= 2**62
+    read_all = (
+        sound.subtype.startswith(("FLOAT", "DOUBLE", "MPEG")) or sound.frames >= UNKNOWN_LENGTH
+    )
     count, is_silent, size = 0, True, 2048
     while (read_all or is_silent) and len(block := sound.read(size, dtype="float32")):
         if not np.isfinite(block).all():
@@ -172,24 +191,21 @@ def _count_samples(path: Path, sound: soundfile.SoundFile, note: Note) -> int:
     return sound.frames
 
 
-def _choose_channel(
-    path: Path, sound: soundfile.SoundFile, channel: int | None, note: Note
-) -> int | None:
-    if sound.channels == 1:
+def _choose_channel(path: Path, count: int, channel: int | None, note: Note) -> int | None:
+    if count == 1:
         if channel not in (None, 1):
             note(f"it has no channel {channel}, so its only channel is used.")
         return None
     if channel is not None:
-        if channel > sound.channels:
-            fault = f"it has {sound.channels} channels, not {channel}. Change --channel."
-            raise FileError(path, fault)
+        if channel > count:
+            raise FileError(path, f"it has {count} channels, not {channel}. Change --channel.")
         return channel
-    excerpts = []
-    # Seeking in MP3 is inexact, and makes the decoder complain.
-    step = sound.frames if sound.format == "MP3" else max(sound.frames // 16, sound.samplerate)
-    for start in range(0, min(sound.frames, 17 * step), step):
-        sound.seek(start)
-        excerpts.append(sound.read(sound.samplerate * (16 if step == sound.frames else 1)))
+    with open_sound(path) as sound:
+        excerpts = [] if sound.can_seek else [sound.read(16 * sound.samplerate)]
+        step = max(sound.frames // 16, sound.samplerate)
+        for start in range(0, sound.frames * sound.can_seek, step):
+            sound.skip(start)
+            excerpts.append(sound.read(sound.samplerate))
     samples = np.concatenate(excerpts)
     powers = samples.var(axis=0)
     # Unrelated channels add in power. A sum far below that means that they cancel.

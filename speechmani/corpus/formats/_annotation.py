@@ -1,18 +1,20 @@
 """Annotation files, by extension."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from speechmani.base import replacing, warn
-from speechmani.corpus._problems import FileError, Note, quoted
+from speechmani.corpus._problems import FileError, Note, NotLabelsError, quoted
 from speechmani.corpus._records import Recording, Tier
 from speechmani.corpus._text import interval
 from speechmani.corpus.audio._validation import recording_beside
 from speechmani.corpus.formats._audacity import format_audacity, read_audacity
 from speechmani.corpus.formats._ctm import format_ctm, read_ctm
-from speechmani.corpus.formats._eaf import build_eaf, read_eaf
+from speechmani.corpus.formats._eaf import read_eaf
+from speechmani.corpus.formats._eaf_writing import ElanDocument
 from speechmani.corpus.formats._lab import read_lab, read_mlf
 from speechmani.corpus.formats._textgrid import read_textgrid
 from speechmani.corpus.formats._textgrid_writing import format_textgrid
@@ -21,11 +23,12 @@ from speechmani.corpus.formats._timit import read_timit
 from speechmani.corpus.tables._table import TABLE_SUFFIXES
 
 LABEL_SUFFIXES = (
-    ".textgrid", ".eaf", ".phn", ".lab", ".mlf", ".ctm", ".txt", ".csv", ".tsv", ".rec", ".wrd",
+    ".textgrid", ".eaf", ".phn", ".lab", ".mlf", ".ctm", ".txt", ".csv", ".tsv", ".xlsx", ".rec",
+    ".wrd",
 )  # fmt: skip
 """In order of preference, where one recording has several files."""
 
-GENERIC_SUFFIXES = frozenset({".txt", ".csv", ".tsv"})
+GENERIC_SUFFIXES = frozenset({".txt", *TABLE_SUFFIXES})
 """Files that are as likely to be notes or measurements as labels."""
 
 _WRITABLE = ".TextGrid, .eaf, .txt (Audacity), .ctm or .csv"
@@ -52,19 +55,30 @@ def read_annotation(
         case ".lab" | ".rec":
             return (read_lab(path, note),)
         case ".txt":
-            return (read_audacity(path),)
+            return _read_txt(path, note)
         case ".mlf" | ".ctm":
             entries = read_entries(path, note)
             if len({name for name, _ in entries}) == 1:
                 return tuple(tier for _, tier in entries)
             return tuple(replace(tier, name=name) for name, tier in entries)
         case suffix if suffix in TABLE_SUFFIXES:
-            return read_tier_table(path)
+            return read_tier_table(path, note)
     raise FileError(
         path,
         "its extension names no format that can be read. Those are .TextGrid, .eaf, .phn, .wrd, "
         ".lab, .rec, .mlf, .txt (Audacity), .ctm, .csv, .tsv and .xlsx.",
     )
+
+
+def _read_txt(path: Path, note: Note) -> tuple[Tier, ...]:
+    """Audacity's labels, or a table with a header, as Praat and R save one."""
+    try:
+        return (read_audacity(path),)
+    except NotLabelsError as error:
+        with suppress(NotLabelsError):
+            if tiers := read_tier_table(path, note):
+                return tiers
+        raise error
 
 
 def _forwards(tiers: tuple[Tier, ...], path: Path) -> tuple[Tier, ...]:
@@ -81,11 +95,17 @@ def read_entries(path: Path, note: Note) -> list[tuple[str, Tier]]:
 
 
 def write_annotation(
-    path: Path, tiers: Sequence[Tier], *, duration_s: float | None = None, note: Note | None = None
+    path: Path,
+    tiers: Sequence[Tier],
+    *,
+    duration_s: float | None = None,
+    note: Note | None = None,
+    audio: Path | None = None,
 ) -> None:
     """Write tiers in the format that the extension names, or refuse a label that it cannot hold.
 
     In a TextGrid gaps become empty intervals, up to `duration_s` unless a tier has its own span.
+    An ELAN file links to the `audio`.
     """
     note, suffix = note or _to_user(path), path.suffix.lower()
     if not tiers or (suffix in ONE_TIER_SUFFIXES and len(tiers) > 1):
@@ -106,7 +126,9 @@ def write_annotation(
             case ".csv":
                 write_tier_table(scratch, tiers, note)
             case ".eaf":
-                build_eaf(tiers, path, note).to_file(scratch)
+                document = ElanDocument.new(path, audio)
+                document.add([replace(tier, parent="") for tier in tiers], note)
+                scratch.write_bytes(document.to_bytes())
             case _:
                 raise FileError(path, f"it names no format that can be written: {_WRITABLE}.")
 

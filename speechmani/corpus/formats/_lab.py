@@ -73,7 +73,7 @@ def _xwaves(lines: Lines, separator: str | None, path: Path) -> tuple[Segment, .
     for number, line in lines:
         time, colour, label = [*line.split(maxsplit=2), "", ""][:3]
         end = to_time(time, path, number)
-        if not re.fullmatch(r"-?\d+", colour):
+        if colour and not re.fullmatch(r"-?\d+", colour):
             raise FileError(
                 path, f"line {number}: {quoted(line)} is not a time, a colour and a label. Mend it."
             )
@@ -103,13 +103,15 @@ def _start_and_end(lines: Lines, path: Path, note: Note) -> tuple[Segment, ...]:
 
 
 def _htk_label(fields: str) -> str:
-    """The first field. HTK quotes some labels, and writes bytes outside ASCII in octal."""
+    """The first field. HTK quotes some labels, escapes quotes, and writes other bytes in octal."""
     label = fields.split()[0] if fields else ""
-    if len(label) > 2 and label[0] == label[-1] == '"':
+    if len(label) > 2 and label[0] == label[-1] in "'\"":
         label = label[1:-1]
-    return re.sub(r"(?:\\[23][0-7]{2})+", _from_octal, label)
+    return re.sub(r"""(?:\\[0-3][0-7]{2})+|\\(['"\\])""", _unescaped, label)
 
 
-def _from_octal(escapes: re.Match[str]) -> str:
+def _unescaped(escapes: re.Match[str]) -> str:
+    if escapes[1]:
+        return escapes[1]
     data = bytes(int(digits, 8) for digits in escapes[0].split("\\")[1:])
     return data.decode(errors="backslashreplace")

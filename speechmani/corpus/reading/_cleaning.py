@@ -1,13 +1,12 @@
 """From labels as they stand in a file to segments fit to learn from."""
 
 import math
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from speechmani.base import PAUSE, Segment, counted
-from speechmani.corpus._intervals import filled, in_order
+from speechmani.corpus._intervals import filled, in_order, within
 from speechmani.corpus._labels import normalise
 from speechmani.corpus._problems import FileError, Problems, place, some
 from speechmani.corpus._records import PAST_END_S, TOUCHING_S, Tier
@@ -112,41 +111,7 @@ def _fitted(
             "Check that they line up with the sound."
         )
     return [
-        s if s.start >= 0 and s.end <= duration_s else _within(s, 0.0, duration_s)
+        s if s.start >= 0 and s.end <= duration_s else within(s, 0.0, duration_s)
         for s in ordered
         if s.end > 0 and s.start < duration_s
     ]
-
-
-def _within(segment: Segment, start: float, end: float) -> Segment:
-    return replace(segment, start=max(segment.start, start), end=min(segment.end, end))
-
-
-def overlay(earlier: Sequence[Segment], later: Sequence[Segment]) -> list[Segment]:
-    """Lay clean segments over clean segments.
-
-    An earlier one gives way where they meet. If it loses half its length or more it has been
-    replaced, and no sliver of it stays, unless it is a pause.
-
-    >>> earlier = [Segment(0, 1, "a"), Segment(1, 2, "b")]
-    >>> [(s.start, s.end, s.label) for s in overlay(earlier, [Segment(0.25, 1.25, "c")])]
-    [(0.25, 1.25, 'c'), (1.25, 2, 'b')]
-    """
-    if not earlier:
-        return list(later)
-    starts, ends = [s.start for s in later], [s.end for s in later]
-    result = list(later)
-    for segment in earlier:
-        covers = later[bisect_right(ends, segment.start) : bisect_left(starts, segment.end)]
-        if not covers:
-            result.append(segment)
-            continue
-        free = zip(
-            [segment.start, *(cover.end for cover in covers)],
-            [*(cover.start for cover in covers), segment.end],
-            strict=True,
-        )
-        pieces = [_within(segment, start, end) for start, end in free if end - start >= TOUCHING_S]
-        if segment.label == PAUSE or sum(p.duration_s for p in pieces) > segment.duration_s / 2:
-            result += pieces
-    return in_order(result)

@@ -7,14 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from speechmani.base import UNKNOWN, Segment, SpeechmaniError, track
-from speechmani.corpus._intervals import in_order
+from speechmani.corpus._intervals import in_order, overlay
 from speechmani.corpus._problems import Problems, some, stop_at_errors
 from speechmani.corpus._records import PREDICTED_TIER, Corpus, Recording
 from speechmani.corpus.audio._validation import is_mp3, probe
-from speechmani.corpus.reading._cleaning import check_span, clean, overlay, stated_segments
+from speechmani.corpus.reading._channels import on_own_channel
+from speechmani.corpus.reading._cleaning import check_span, clean, stated_segments
 from speechmani.corpus.reading._layout import lay_out
 from speechmani.corpus.reading._pairing import Layer
 from speechmani.corpus.reading._speakers import find_speakers
+from speechmani.corpus.reading._tags import without_tags
 from speechmani.corpus.reading._tier_choice import Choice, Chooser, Fit
 from speechmani.corpus.reading._typos import note_slips
 from speechmani.corpus.tables._label_table import LabelTable
@@ -30,6 +32,7 @@ def read_corpus(
     *,
     labels: StrPath | Sequence[StrPath] | None = (),
     tier: str | int | None = None,
+    ignore_tier: str | Sequence[str] | None = (),
     phone_map: StrPath | None = None,
     speaker_pattern: str | None = None,
     empty: str = "unknown",
@@ -57,17 +60,20 @@ def read_corpus(
     problems = Problems(root)
     mapping: Mapping[str, str] = {}
     with problems.catching("fatal"):
-        mapping = read_phone_map(phone_map)
+        mapping = read_phone_map(phone_map, problems)
     paths = [labels] if isinstance(labels, str | os.PathLike) else labels or ()
     layout = lay_out(
         root, [Path(path).resolve() for path in paths], problems, predicted=tier == PREDICTED_TIER
     )
     speakers = find_speakers(root, layout, speaker_pattern, problems)
-    chooser = Chooser(tier, problems)
+    chooser = Chooser(
+        tier, problems, ignored=[ignore_tier] if isinstance(ignore_tier, str) else ignore_tier or ()
+    )
     found = []
     for name, path in track(layout.audio.items(), "Reading the corpus", len(layout.audio)):
         with problems.catching():
             recording = probe(path, name, channel, problems.note(path), speakers[name])
+            recording = replace(recording, label_files=layout.label_files(name))
             found.append((recording, _choose(recording, layout.layers, chooser)))
     chooser.report_unknown_tier(root)
     layers = _Layers(layout.layers, found, empty == "silence", problems)
@@ -76,6 +82,9 @@ def read_corpus(
     if not seen:  # perhaps the files that were taken for notes were meant as labels
         for error in chooser.passed_over:
             problems.note(error.args[0])(error.args[1])
+    if seen.isdisjoint(mapping):
+        recordings = without_tags(recordings, root, problems)
+        seen = {segment.label for recording in recordings for segment in recording.segments}
     if mapping and seen - {UNKNOWN} and seen.isdisjoint(mapping):
         problems.note(root)(f"the phone map {phone_map} changes no label. Is it the right one?")
     recordings = [replace(r, segments=mapped(r.segments, mapping)) for r in recordings]
@@ -134,19 +143,24 @@ class _Layers:
                     segments = overlay(segments, self._from_file(recording, layer))
                 elif name in layer.segments:
                     segments = overlay(segments, self._from_table(recording, layer))
-        if segments and is_mp3(recording.path):
+        if any(s.start > 0 or s.end < recording.duration_s for s in segments) and is_mp3(
+            recording.path
+        ):
             self._problems.note(recording.path)(
                 "it is MP3, whose decoders disagree by up to 66 ms, a whole phone, so its labels "
                 "may be shifted. Convert it to WAV, and check the labels against that."
             )
         offered = (s for table in self._tables.values() for s in table.offered.get(name, ()))
-        return replace(
+        recording = replace(
             recording,
             segments=tuple(segments),
             tokens_only=any(name in table.segments for table in self._limiting),
             tiers=chosen[1].tiers if chosen else (),
             offered=tuple(in_order({_to_end(s, recording) for s in offered})),
         )
+        if chosen and chosen[1].tier:
+            return on_own_channel(recording, chosen[1].tier, self._problems.note(recording.path))
+        return recording
 
     def _from_file(self, recording: Recording, choice: Choice) -> list[Segment]:
         if choice.tier is None:

@@ -10,7 +10,7 @@ from speechmani.corpus.audio._validation import AUDIO_SUFFIXES
 from speechmani.corpus.formats._kaldi import Kaldi, read_kaldi
 from speechmani.corpus.reading._file_names import list_files, stem_of
 from speechmani.corpus.reading._pairing import Layer, Pairer
-from speechmani.corpus.results._writer import is_results_table
+from speechmani.corpus.results._segments_table import is_results_table
 from speechmani.corpus.tables._table import TABLE_SUFFIXES, read_table
 from speechmani.corpus.tables._worksheet import WORKSHEET_FILES
 
@@ -23,6 +23,10 @@ class Layout:
     layers: list[Layer]
     speakers: dict[str, list[str]]
     inputs: frozenset[Path]
+
+    def label_files(self, name: str) -> tuple[Path, ...]:
+        folders = (layer for layer in self.layers if isinstance(layer, dict))
+        return tuple(source.path for layer in folders for source in layer.get(name, ()))
 
 
 def lay_out(root: Path, labels: Sequence[Path], problems: Problems, *, predicted: bool) -> Layout:

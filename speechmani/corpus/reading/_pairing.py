@@ -11,7 +11,7 @@ from speechmani.base import Segment
 from speechmani.corpus._problems import FileError, NotLabelsError, Problems, quoted, some
 from speechmani.corpus._records import Tier
 from speechmani.corpus.formats._annotation import read_annotation, read_entries
-from speechmani.corpus.formats._eaf import linked_media
+from speechmani.corpus.formats._eaf import media_links, parse_eaf
 from speechmani.corpus.formats._kaldi import Kaldi
 from speechmani.corpus.reading._file_names import Names, is_kind_folder, list_files
 from speechmani.corpus.reading._tier_choice import GENERIC_SUFFIXES, LABEL_SUFFIXES, Source
@@ -150,7 +150,7 @@ class Pairer:
         if suffix in (".mlf", ".ctm"):
             return self._entries(path, found)
         if not found and suffix == ".eaf":
-            found = sorted({n for media in linked_media(path) for n in self._names.find(media)})
+            found = self._linked(path)
         if len(found) == 1:
             return [(found[0], Source(path))]
         if not _is_meant_as_labels(path):
@@ -161,6 +161,23 @@ class Pairer:
             "not read, because no audio has the same name and subfolder. Rename or move it, or "
             "give its folder with --labels."
         )
+        return []
+
+    def _linked(self, path: Path) -> list[str]:
+        """The recording that an ELAN file links to: its audio rather than its video."""
+        links = sorted(media_links(parse_eaf(path), path), key=lambda link: not link.is_audio)
+        for link in links:
+            found = self._names.find(link.name)
+            for place in (link.path, path.with_name(link.name or path.name)):
+                if there := [n for n in found if _is_at(self._audio[n], place)]:
+                    return there
+            if len(found) == 1:
+                self._problems.note(path)(
+                    f"it links to {link.path}, which is missing, so its labels go to the namesake "
+                    f"{found[0]}. If that is another recording, mend the link in ELAN."
+                )
+            if found:
+                return found
         return []
 
     def _entries(self, path: Path, namesakes: list[str]) -> list[tuple[str, Source]]:
@@ -187,6 +204,11 @@ class Pairer:
         key, offset = self._kaldi.utterances.get(key, (key, 0.0))
         name = self._by_kaldi_id.get(key)
         return [name] if name else self._names.find(key), offset
+
+
+def _is_at(audio: Path, place: Path) -> bool:
+    """The audio may have been converted to another format since it was linked."""
+    return audio.resolve().with_suffix("") == place.resolve().with_suffix("")
 
 
 def _is_meant_as_labels(path: Path) -> bool:

@@ -13,7 +13,7 @@ from speechmani.corpus.formats._annotation import LABEL_SUFFIXES, read_annotatio
 from speechmani.corpus.reading._cleaning import clean, stated_segments
 from speechmani.corpus.reading._file_names import list_files, stem_of
 from speechmani.corpus.reading._tier_choice import Choice, Chooser, Fit, Source
-from speechmani.corpus.results._writer import is_results_table
+from speechmani.corpus.results._segments_table import is_results_table
 from speechmani.corpus.tables._label_table import read_label_table
 from speechmani.corpus.tables._phone_map import mapped, read_phone_map
 from speechmani.corpus.tables._table import TABLE_SUFFIXES
@@ -35,8 +35,8 @@ def read_phone_tiers(
     path = Path(source)
     if not path.exists():
         raise SpeechmaniError(f"{source}: no such file or folder. Check the path.")
-    mapping = read_phone_map(phone_map)
     problems = Problems()  # two folders are compared, so files go by their full paths
+    mapping = read_phone_map(phone_map, problems)
     chooser = Chooser(tier, problems, prefer_predicted)
     choices = dict(_in_folder(path, chooser) if path.is_dir() else _in_file(path, chooser))
     chooser.report_unknown_tier(path)

@@ -12,7 +12,7 @@ from statistics import median
 from speechmani.base import UNKNOWN, Segment
 from speechmani.corpus._labels import is_silence, normalise
 from speechmani.corpus._problems import FileError, NotLabelsError, Problems, place, quoted, some
-from speechmani.corpus._records import PREDICTED_TIER, Recording, Tier
+from speechmani.corpus._records import CHECKED_TIER, PREDICTED_TIER, Recording, Tier
 from speechmani.corpus.formats._annotation import GENERIC_SUFFIXES, LABEL_SUFFIXES, read_annotation
 
 _NAMED_TIER_SUFFIXES = frozenset({".textgrid", ".eaf", ".csv", ".tsv", ".xlsx"})
@@ -23,6 +23,9 @@ _SEGMENT_NAME = re.compile(r"seg|segs|segment(s|os|e|al)?|ph|phon[ae]tic|phonemi
 _WORD_NAME = re.compile(
     r"words?|wrd|ort|ortho\w*|kan|mots?|palabras?|palavras?|wort|syll\w*|morph\w*|gloss\w*"
     r"|utt|utterances?|sentences?|phrases?|translations?|notes?|comments?|tones?"
+)
+_NEVER_PHONES = re.compile(
+    r"(language|lang|lg|speaker|participant)s?([-_ ]?(id|tag|code)s?)?(@.*)?"
 )
 
 
@@ -62,6 +65,7 @@ class Chooser:
     wanted: str | int | None
     problems: Problems
     prefer_predicted: bool = False
+    ignored: Sequence[str] = ()
     passed_over: list[NotLabelsError] = field(default_factory=list)
     _names_seen: dict[str, None] = field(default_factory=dict)
     _was_found: bool = False
@@ -101,7 +105,7 @@ class Chooser:
             self._was_found = True
             return Choice(path, tiers, predicted[-1], Fit.PHONES)
         if self.wanted is None or (self.wanted == PREDICTED_TIER and not predicted):
-            tier = _likeliest(tiers, path, self.problems)
+            tier = _likeliest(tiers, self._heeded(tiers), path, self.problems)
         elif len(tiers) == 1 and path.suffix.lower() not in _NAMED_TIER_SUFFIXES:
             tier = tiers[0]  # the format names no tiers, so there is nothing to choose
             self._was_found |= bool(matching_tiers(tiers, self.wanted))
@@ -124,6 +128,12 @@ class Chooser:
         if not (labelled := _labelled(tier)):
             has_any = any(segment.label.strip() for segment in tier.segments)
             return Choice(path, tiers, tier, Fit.PHONES if has_any else Fit.UNLABELLED)
+        if are_utterances(labelled) and self.wanted != PREDICTED_TIER:
+            note(
+                f"tier {quoted(tier.name)} holds sentences rather than phones, so it is not "
+                "learned from. If another tier has the phones, choose it with --tier."
+            )
+            return Choice(path, tiers)
         is_words = _look_like_words(labelled) or (self.wanted is None and _name_rank(tier) < 0)
         if is_words:
             note(
@@ -135,6 +145,9 @@ class Chooser:
 
     def report_unknown_tier(self, folder: Path) -> None:
         """A tier that no file has is a slip on the command line, not a fault in each file."""
+        seen = [Tier(name, ()) for name in self._names_seen]
+        for name in (name for name in self.ignored if seen and not matching_tiers(seen, name)):
+            self.problems.note(folder)(f"--ignore-tier: no label file has a tier {quoted(name)}.")
         if self.wanted not in (None, PREDICTED_TIER) and self._names_seen and not self._was_found:
             self.problems.add(
                 folder,
@@ -142,6 +155,14 @@ class Chooser:
                 f"{some(map(quoted, self._names_seen), 12)}, or its number.",
                 "fatal",
             )
+
+    def _heeded(self, tiers: tuple[Tier, ...]) -> list[Tier]:
+        ignored = {id(tier) for name in self.ignored for tier in matching_tiers(tiers, name)}
+        return [
+            tier
+            for tier in tiers
+            if id(tier) not in ignored and not _NEVER_PHONES.fullmatch(tier.name.strip().lower())
+        ]
 
     def _wanted_among(self, tiers: tuple[Tier, ...], path: Path) -> Tier:
         found = matching_tiers(tiers, self.wanted or "")
@@ -190,15 +211,17 @@ def _rank(path: Path, wants_words: bool) -> int:
     return LABEL_SUFFIXES.index(suffix) if suffix in LABEL_SUFFIXES else len(LABEL_SUFFIXES)
 
 
-def _likeliest(tiers: tuple[Tier, ...], path: Path, problems: Problems) -> Tier | None:
-    own = [tier for tier in tiers if not tier.name.startswith(PREDICTED_TIER)]
+def _likeliest(
+    tiers: tuple[Tier, ...], heeded: list[Tier], path: Path, problems: Problems
+) -> Tier | None:
+    own = [tier for tier in heeded if not tier.name.startswith((PREDICTED_TIER, CHECKED_TIER))]
     usable = [t for t in own if _name_rank(t) >= 2 or (t.has_intervals and _labelled(t))]
     usable = [tier for tier in usable if not tier.points] or usable
     if not usable:
-        if len(own) < len(tiers):
+        if len(own) < len(heeded):
             problems.note(path)(
-                f"its only labels are on the tier {PREDICTED_TIER}, which is not learned from. "
-                f"If you have corrected them, add --tier {PREDICTED_TIER}."
+                f"its only labels are on the tier {PREDICTED_TIER}. In a results folder, the "
+                f"checked ones are learned from. To trust them all, add --tier {PREDICTED_TIER}."
             )
         return next((t for t in own if t.has_intervals), None)
     best = max(map(_name_rank, usable))
@@ -230,6 +253,16 @@ def _name_rank(tier: Tier) -> int:
 
 def _labelled(tier: Tier) -> list[Segment]:
     return [s for s in tier.segments if not is_silence(normalise(s.label))]
+
+
+def are_utterances(labelled: Sequence[Segment]) -> bool:
+    """Whether most labels are several words, or one long word that takes a second or more."""
+
+    def is_utterance(s: Segment) -> bool:
+        words, is_long = len(s.label.split()), s.duration_s > 1 and _count_letters(s.label) > 8
+        return words > 2 or (words == 2 and s.duration_s > 0.5) or is_long
+
+    return 2 * sum(map(is_utterance, labelled)) > len(labelled)
 
 
 def _look_like_words(labelled: Sequence[Segment]) -> bool:

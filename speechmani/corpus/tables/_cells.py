@@ -6,6 +6,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -15,12 +16,28 @@ from speechmani.corpus._text import read_bytes, read_text, refuse_oversize
 Line = tuple[int, list[str]]
 """A line's number and its cells."""
 
-Reading = Callable[[float], Iterator[Line]]
-"""Gives the lines that are not empty. Faulty quoting is an error from the line number given."""
+
+@dataclass(frozen=True)
+class Reading:
+    """One `sheet` of a workbook, or a text cut at one `separator`.
+
+    `lines` gives those that are not empty. Faulty quoting is an error from the line number given.
+    """
+
+    lines: Callable[[float], Iterator[Line]]
+    separator: str | None = None
+    sheet: str | None = None
+
 
 # Apostrophes already there count too, so that the reader can always take one away.
 _FORMULA = re.compile(r"'*[=+\-@].", re.DOTALL)
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^ | $')
+_OPENS_QUOTE = {
+    separator: re.compile(
+        rf'(?<![^{separator}\n])(?:"(?:[^"{barred}]|"")*+"(?![^{separator}\n])|("[^{separator}\n]*))'
+    )
+    for separator, barred in (("\t", "\t"), (" ", "\n"))
+}
 
 
 def ways_to_read(path: Path, separators: str) -> list[Reading]:
@@ -29,9 +46,12 @@ def ways_to_read(path: Path, separators: str) -> list[Reading]:
     if suffix in {".xls", ".ods", ".numbers"}:
         raise FileError(path, f"{suffix} workbooks cannot be read. Save it as .xlsx or as CSV.")
     if suffix == ".xlsx":
-        return [partial(lambda lines, _: iter(lines), sheet) for sheet in _sheets(path)]
+        return [
+            Reading(partial(lambda lines, _: iter(lines), lines), sheet=name)
+            for name, lines in _sheets(path).items()
+        ]
     text = read_text(path)
-    return [partial(_split, text, separator, path) for separator in separators]
+    return [Reading(partial(_split, text, each, path), each) for each in separators]
 
 
 def written_cell(value: object) -> str:
@@ -47,6 +67,10 @@ def _unguarded(text: str) -> str:
 
 
 def _split(text: str, separator: str, path: Path, strict_from: float) -> Iterator[Line]:
+    if (
+        separator in _OPENS_QUOTE
+    ):  # X-SAMPA marks stress with ", and most who type tabs quote nothing
+        text = _OPENS_QUOTE[separator].sub(lambda cell: written_cell(cell[1]) or cell[0], text)
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     while True:
         line = reader.line_num + 1
@@ -65,7 +89,7 @@ def _split(text: str, separator: str, path: Path, strict_from: float) -> Iterato
             yield line, list(map(_unguarded, cells))
 
 
-def _sheets(path: Path) -> list[list[Line]]:
+def _sheets(path: Path) -> dict[str, list[Line]]:
     data = read_bytes(path)
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -77,21 +101,23 @@ def _sheets(path: Path) -> list[list[Line]]:
         raise FileError(
             path, f"it is not a readable workbook ({error}). Save it again as .xlsx or as CSV."
         ) from error
-    sheets = []
-    for sheet in zip(values, formulas, strict=True):
-        rows = (list(map(_cell_text, *row)) for row in zip(*sheet, strict=True))
-        sheets.append([line for line in enumerate(rows, start=1) if any(map(str.strip, line[1]))])
+    sheets = {}
+    for name in values:
+        rows = (
+            list(map(_cell_text, *row)) for row in zip(values[name], formulas[name], strict=True)
+        )
+        sheets[name] = [line for line in enumerate(rows, start=1) if any(map(str.strip, line[1]))]
     return sheets
 
 
-def _workbook(data: bytes, computed: bool) -> list[list[tuple[object, ...]]]:
+def _workbook(data: bytes, computed: bool) -> dict[str, list[tuple[object, ...]]]:
     import openpyxl
 
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions that it drops
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=computed)
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # some programs declare too few rows
-        return [list(sheet.values) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        return {s.title: list(s.values) for s in book.worksheets if s.sheet_state == "visible"}
 
 
 def _cell_text(computed: object, typed: object) -> str:

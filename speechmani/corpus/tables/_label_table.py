@@ -4,17 +4,24 @@ import math
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import combinations, groupby
 from pathlib import Path
 
+import numpy as np
+
 from speechmani.base import UNKNOWN, Segment
-from speechmani.corpus._labels import normalise
-from speechmani.corpus._problems import FileError, Problems, quoted, some
-from speechmani.corpus._text import interval
+from speechmani.corpus._labels import normalise, note_lost_letters
+from speechmani.corpus._problems import FileError, Note, Problems, quoted, some
+from speechmani.corpus._text import to_seconds
 from speechmani.corpus.tables._table import Row, read_table
 
 COLUMNS = ("file", "start", "end", "label", "speaker")
 _KNOWN = (*COLUMNS, "worksheet_start", "source")
-_TIME_NAME = re.compile(r"(^|_)(start|begin|end|stop|onset|offset|time|[tx]_?(min|max)|t[12])")
+_TIME_NAME = re.compile(
+    r"(^|_)(start|begin|end|stop|onset|offset|time|[tx]_?(min|max)|t[12]|from$|to$)"
+)
+_MEASUREMENT = re.compile(r"(^|_)([fb]\d|hz|db|bark|mel|pitch|intensity|age|confidence)(_|$)")
+_MISSING = frozenset({"NA", "N/A", "NaN", "nan", "None", "NULL", "<NA>"})
 
 
 @dataclass
@@ -36,11 +43,13 @@ class LabelTable:
 
 def read_label_table(path: Path, problems: Problems, *, predicted: bool = False) -> LabelTable:
     """Rows that our own results mark as predicted are read only if `predicted` is set."""
-    rows = read_table(path, ["file"], _KNOWN)
+    note = problems.note(path)
+    rows = read_table(path, ["file"], _KNOWN, sheets_by="file", note=note)
     if not rows:
         raise FileError(path, "the table has a header and no rows. Add a row for each token.")
+    for _, sheet in groupby(rows, key=lambda row: row.header.sheet):
+        _check_columns(path, list(sheet), note)
     columns = set(rows[0].cells)
-    _check_columns(path, columns, problems)
     table = LabelTable(
         path,
         is_worksheet="worksheet_start" in columns or path.stem.lower() == "worksheet",
@@ -50,9 +59,9 @@ def read_label_table(path: Path, problems: Problems, *, predicted: bool = False)
     for row in rows:
         try:
             if row["source"] == "predicted" and not predicted:
-                problems.note(path)(
+                note(
                     "its rows marked predicted are not learned from. Change a row's source to "
-                    "given once you have checked it, or add --tier predicted to use them all."
+                    "checked once you have checked it, or add --tier predicted to use them all."
                 )
             else:
                 _add_row(table, row)
@@ -62,43 +71,60 @@ def read_label_table(path: Path, problems: Problems, *, predicted: bool = False)
         raise FileError(path, f"no row can be used. {faults[0].args[1]}")
     for fault in faults:
         problems.add(*fault.args)
-    labels = "".join({s.label for found in table.segments.values() for s in found} - {UNKNOWN})
-    if "?" in labels and labels.isascii() and path.suffix.lower() != ".xlsx":
-        problems.note(path)(
-            "some labels hold a ?. That is right in X-SAMPA, but a spreadsheet also writes it for "
-            "IPA letters that it has lost: if so, save the table again as CSV UTF-8 or .xlsx."
-        )
+    labels = {s.label for found in table.segments.values() for s in found}
+    note_lost_letters(labels, path, note)
+    for label in sorted(labels & _MISSING):
+        note(f"{quoted(label)} is read as a label. If it stands for none, empty those cells.")
     return table
 
 
-def _check_columns(path: Path, columns: set[str], problems: Problems) -> None:
+def _check_columns(path: Path, rows: list[Row], note: Note) -> None:
     """A column under another name must not pass for a missing one, which has a meaning."""
-    others = sorted(columns - {*_KNOWN, ""})
-    missing = {"start", "end"} - columns
-    lookalikes = [name for name in others if _TIME_NAME.search(name)]
-    if len(missing) == 1 or (missing and lookalikes):
-        instead = f", though it has {some(map(quoted, lookalikes))}" if lookalikes else ""
-        raise FileError(
-            path,
-            f"it has no column {' or '.join(sorted(missing, reverse=True))}{instead}. Name the "
-            "times start and end, and give them in seconds.",
-        )
-    if "label" not in columns and others:
-        problems.note(path)(
+    titles = rows[0].header.titles
+    others = [name for name in titles if name not in _KNOWN and any(r.cells[name] for r in rows)]
+    if missing := sorted({"start", "end"} - titles.keys(), reverse=True):
+        likely, possible = _time_columns(rows, others)
+        listed = some(quoted(titles[name]) for name in likely or possible)
+        remedy = "Name the times start and end, and give them in seconds."
+        if likely or len(missing) == 1:
+            instead = f", though it has {listed}" if listed else ""
+            raise FileError(path, f"it has no column {' or '.join(missing)}{instead}. {remedy}")
+        if possible:
+            note(f"each row is taken for a whole file, though {listed} could be times. {remedy}")
+    if "label" not in titles and others:
+        note(
             f"it has no column `label`, so it gives no labels. If they are in "
-            f"{some(map(quoted, others))}, rename that column."
+            f"{some(quoted(titles[name]) for name in others)}, rename that column."
         )
+
+
+def _time_columns(rows: list[Row], others: list[str]) -> tuple[list[str], list[str]]:
+    """The columns that are likely to hold times, and those that may, in whatever language."""
+    numbers = {}
+    for name in (name for name in others[:100] if not _MEASUREMENT.search(name)):
+        values = np.array([to_seconds(row.cells[name]) for row in rows[:200]], float)
+        if np.isfinite(values).mean() >= 0.5:
+            numbers[name] = values
+    rising = [
+        name
+        for pair in combinations(numbers, 2)
+        if pair[0] != "column_1"
+        and (numbers[pair[0]] < numbers[pair[1]]).mean() > 0.5
+        and not (numbers[pair[0]] > numbers[pair[1]]).mean() > 0.1
+        for name in pair
+    ]
+    fractional = [name for name, values in numbers.items() if (values % 1 > 0).any()]
+    likely = [name for name in numbers if _TIME_NAME.search(name)]
+    if len({row.cells["file"] for row in rows}) < len(rows) or set(rising) & set(fractional):
+        likely += rising
+    return list(dict.fromkeys(likely)), list(dict.fromkeys(rising + fractional))
 
 
 def _add_row(table: LabelTable, row: Row) -> None:
     if not (name := row["file"]):
         raise row.error("file is empty. Name the recording on every row.")
-    start, end = row.number("start"), row.number("end")
-    if start is None and end is None:
-        start, end = 0.0, math.inf
-    if start is None or end is None:
-        raise row.error("start or end is empty. Give both, or neither for the whole file.")
-    token = interval(start, end, normalise(row["label"]) or UNKNOWN, row.path, f"line {row.line}")
+    start, end = row.interval() or (0.0, math.inf)
+    token = Segment(start, end, normalise(row["label"]) or UNKNOWN)
     table.first_lines.setdefault(name, row.line)
     if table.is_worksheet:
         table.offered[name].append(Segment(start, end, UNKNOWN))

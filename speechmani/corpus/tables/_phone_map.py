@@ -1,14 +1,17 @@
 """Phone maps, which rename, merge and delete labels."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from speechmani.base import Segment
-from speechmani.corpus._labels import normalise
-from speechmani.corpus._problems import FileError, NotLabelsError, quoted
-from speechmani.corpus.tables._cells import Line, ways_to_read
+from speechmani.corpus._labels import is_silence, normalise, note_lost_letters
+from speechmani.corpus._problems import FileError, NotLabelsError, Problems, quoted
+from speechmani.corpus.tables._cells import Line, Reading, ways_to_read
+from speechmani.corpus.tables._headers import plain_name
 from speechmani.corpus.tables._table import read_table
 
 DELETED = ""
@@ -18,6 +21,12 @@ _TIMIT_FOLDING = {
     DELETED: "q",
 }  # fmt: skip
 TIMIT39 = {old: new for new, olds in _TIMIT_FOLDING.items() for old in olds.split()}
+
+_HEADERS = (("from", "to"), ("old", "new"), ("source", "target"))
+_HEAD = "Head the two columns to use with `from` and `to`."
+_ARROWS = frozenset({"->", "-->", "=>", "→", ">", "="})
+_REMARK = re.compile(r"(?<=\S)\s+#\s.*")
+_SEPARATED = re.compile(r".[\s,;→]+.")
 
 
 def mapped(segments: Iterable[Segment], phone_map: Mapping[str, str]) -> tuple[Segment, ...]:
@@ -29,7 +38,7 @@ def mapped(segments: Iterable[Segment], phone_map: Mapping[str, str]) -> tuple[S
     )
 
 
-def read_phone_map(source: str | os.PathLike[str] | None) -> dict[str, str]:
+def read_phone_map(source: str | os.PathLike[str] | None, problems: Problems) -> dict[str, str]:
     """``timit39``, or a table of two columns, ``from`` and ``to``, whose header is optional."""
     if source is None:
         return {}
@@ -51,33 +60,68 @@ def read_phone_map(source: str | os.PathLike[str] | None) -> dict[str, str]:
             )
     if not mapping:
         raise FileError(path, "the phone map has no rows. Add some, or leave --phone-map out.")
+    note_lost_letters([*mapping, *mapping.values()], path, problems.note(path))
     return mapping
 
 
 def _pairs(path: Path) -> list[Line]:
-    for columns in (("from", "to"), ("old", "new"), ("source", "target")):
-        with suppress(NotLabelsError):
-            return [(row.line, [row[c] for c in columns]) for row in read_table(path, columns)]
-    return _headless_pairs(path)
-
-
-def _headless_pairs(path: Path) -> list[Line]:
-    """The file cut at the separator that makes most of its lines pairs."""
     readings, faults = [], []
-    for read in ways_to_read(path, "\t,; "):
+    for reading in ways_to_read(path, "\t,; "):
         try:
-            readings.append([(line, _trimmed(cells)) for line, cells in read(1)])
+            readings.append(_entries(reading))
         except FileError as error:
             faults.append(error)
+    if path.suffix.lower() == ".xlsx" and sum(any(len(c) > 1 for _, c in r) for r in readings) > 1:
+        return _named_columns(path, FileError(path, f"several sheets could be the map. {_HEAD}"))
     lines = max(readings, key=lambda lines: sum(len(c) == 2 for _, c in lines), default=[])
+    for at, (_, cells) in enumerate(lines):
+        if (names := tuple(map(plain_name, cells))) in _HEADERS:
+            lines = [line for line in lines[at:] if line[1] != cells]
+            break
+        if set(names) >= {"from", "to"} or names[::-1] in _HEADERS:
+            lines = []
+            break
     if any(len(cells) > 2 for _, cells in lines) or not any(len(c) == 2 for _, c in lines):
-        raise next(iter(faults), None) or FileError(
-            path,
-            "a phone map has two columns, the label and what it becomes, and this has not. "
-            "If it has more, head the two to use with `from` and `to`.",
-        )
+        cause = "a phone map has two columns, the label and what it becomes, and this has not."
+        return _named_columns(path, next(iter(faults), FileError(path, f"{cause} {_HEAD}")))
+    for line, cells in lines:
+        if len(cells) == 1 and _SEPARATED.search(cells[0].strip()):
+            raise FileError(
+                path,
+                f"line {line}: {quoted(cells[0])} is not parted as the other lines are. Use the "
+                "same separator on every line.",
+            )
     return lines
 
 
-def _trimmed(cells: list[str]) -> list[str]:
-    return cells[: 1 + max(index for index, cell in enumerate(cells) if cell.strip())]
+def _named_columns(path: Path, otherwise: FileError) -> list[Line]:
+    for columns in _HEADERS:
+        with suppress(NotLabelsError):
+            rows = read_table(path, columns)
+            return [(row.line, [row[column] for column in columns]) for row in rows]
+    raise otherwise
+
+
+def _entries(reading: Reading) -> list[Line]:
+    """The lines without comments, arrows, and the tabs that only align them."""
+    entries = []
+    for line, found in reading.lines(1):
+        if _is_comment(found, reading.separator):
+            continue
+        first, *rest = (_REMARK.sub("", cell).strip() for cell in found)
+        filled = [cell for cell in rest if cell]
+        if reading.separator in ("\t", " ") and first:
+            rest = filled or rest
+        if len(filled) > 1 and rest[0] in _ARROWS:
+            del rest[0]
+        beyond = takewhile(lambda cell: not cell.startswith("#"), rest[1:])
+        entries.append((line, [first, *rest[:1], *filter(None, beyond)]))
+    return entries
+
+
+def _is_comment(cells: list[str], separator: str | None) -> bool:
+    """``#`` is also a name for silence, which a map may well rename."""
+    first, *rest = filter(None, map(str.strip, cells))
+    if separator == " ":
+        return first.startswith("#") and not (len(rest) == 1 and is_silence(rest[0]))
+    return first.startswith("#") and (" " in first or len(cells) == 1)

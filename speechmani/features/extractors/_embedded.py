@@ -67,6 +67,10 @@ class Encoder(Protocol):
     @property
     def key(self) -> str: ...
     @property
+    def runtime(self) -> str:
+        """Whatever else its frames depend on, though a model trained on them stays usable."""
+
+    @property
     def width(self) -> int: ...
     @property
     def hop(self) -> int: ...
@@ -109,7 +113,7 @@ def _embed(
     encoder: Encoder, top_hz: float, recording: Recording, spectra: Entry
 ) -> tuple[PackedEmbedding, bool]:
     shape = math.ceil(spectra.shape[0] * HOP / encoder.hop), packed_width(encoder.width)
-    entry = Entry(spectra.folder, digest(spectra.key, encoder.key), shape, "i1")
+    entry = Entry(spectra.folder, digest(spectra.key, encoder.key, encoder.runtime), shape, "i1")
     if is_new := not entry.is_complete():
         frames = encoder.encode(read_blocks(recording, SAMPLE_RATE), shape[0], top_hz)
         entry = entry.written(map(pack, frames))

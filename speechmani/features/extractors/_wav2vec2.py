@@ -6,10 +6,14 @@ PyTorch and Transformers are imported only when there is audio to encode.
 import importlib.util
 import json
 import math
+import os
+import sys
 import threading
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +26,7 @@ from speechmani.features.extractors._embedded import Encoded
 _MODEL_TYPES = ("wav2vec2", "hubert", "wavlm")
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 _loading = threading.Lock()
+_IS_MAC = sys.platform == "darwin"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +49,7 @@ class _Network:
     name: str
     folder: Path
     key: str
+    runtime: str
     layers: range
     width: int
     hop: int
@@ -70,9 +76,10 @@ class _Network:
             model = _load(self)
         import torch
 
-        if threading.current_thread() is not threading.main_thread():
+        if _IS_MAC or threading.current_thread() is not threading.main_thread():
             torch.set_num_threads(1)  # The other cores have workers of their own.
-        with torch.inference_mode():
+        # Apple's GPU is not safe to use from several threads.
+        with torch.inference_mode(), nullcontext() if model.device.type == "cpu" else _loading:
             batch = torch.from_numpy(samples)[None].to(model.device)
             states = model(batch, output_hidden_states=True).hidden_states
             return torch.cat([states[layer] for layer in self.layers]).mean(0).cpu().numpy()
@@ -101,6 +108,8 @@ def _find(name: str, depths: tuple[float, float], times_s: tuple[float, float]) 
             name=name,
             folder=folder,
             key=digest(*map(file_digest, weights), config, layers, *times_s),
+            # Versions differ on whether the last of these layers is normalised once more.
+            runtime=version("transformers") if config.get("do_stable_layer_norm") else "",
             layers=layers,
             width=config["hidden_size"],
             hop=math.prod(strides),
@@ -136,6 +145,8 @@ def _hub_folder(name: str) -> Path:
 
 @lru_cache(maxsize=1)
 def _load(encoder: _Network) -> Any:
+    if _IS_MAC:  # FAISS brings a second OpenMP. That is safe only if PyTorch keeps to one thread.
+        os.environ.setdefault("KMP_DUPLICATE_LIB_OK", "TRUE")
     import torch
     from transformers import AutoModel
     from transformers.utils import logging
