@@ -57,7 +57,7 @@ class ReadingOptions(TypedDict, total=False):
 
 class FeatureOptions(TypedDict, total=False):
     features: Annotated[
-        Literal["mfcc", "logmel", "neural", "npy"] | None,
+        Literal["mfcc", "logmel", "whisper", "neural", "npy"] | None,
         Option(FEATURES, "How sound becomes frames.", default="mfcc"),
     ]
     encoder: Annotated[

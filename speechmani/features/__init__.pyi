@@ -17,3 +17,9 @@ from .extractors import Wav2Vec2 as Wav2Vec2
 from .extractors import choose_front_end as choose_front_end
 from .extractors import front_end_from_json as front_end_from_json
 from .extractors import front_end_to_json as front_end_to_json
+from ._spectra import HOP as HOP
+from ._spectra import SAMPLE_RATE as SAMPLE_RATE
+from .extractors import Whisper as Whisper
+from .extractors._whisper_network import STRIDE as STRIDE
+from .extractors._whisper_network import WhisperNetwork as WhisperNetwork
+from .extractors._whisper_network import whisper_spectra as whisper_spectra

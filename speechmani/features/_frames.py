@@ -1,6 +1,6 @@
 """The frames of a corpus, as a handle on the cache."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Self
@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from speechmani.corpus import Problem, Recording
+from speechmani.features._derived import derive
 from speechmani.features._front_end import FrontEnd
 from speechmani.features._matrix import NO_CONTEXT, FrameMatrix
 from speechmani.features._source import Source
@@ -31,6 +32,7 @@ class Frames:
     speakers: Mapping[str, SpeakerStatistics] = field(repr=False)
     problems: tuple[Problem, ...] = ()
     extracted: int = 0
+    _derived: dict[str, FrameMatrix] = field(default_factory=dict, repr=False)
 
     step_s = STEP_S
 
@@ -72,7 +74,19 @@ class Frames:
             sources.append(replace(source, name=name, rows=source.rows[rows]))
         speakers = {source.speaker: self.speakers[source.speaker] for source in sources}
         matrix = self.matrix.excerpts(numbers, kept)
-        return type(self)(matrix, self.front_end, tuple(sources), speakers)
+        derived = {name: each.excerpts(numbers, kept) for name, each in self._derived.items()}
+        return type(self)(matrix, self.front_end, tuple(sources), speakers, _derived=derived)
+
+    def derived(
+        self, name: str, function: Callable[[np.ndarray], np.ndarray], width: int, reach: int
+    ) -> FrameMatrix:
+        """The rows of `width` that `function` makes of the encoder's, less their speaker's mean.
+
+        It is given `reach` more rows at each end than it returns. `name` must tell it from others.
+        """
+        if name not in self._derived:
+            self._derived[name] = derive(self.sources, self.speakers, name, function, width, reach)
+        return self._derived[name]
 
     def cepstral(self) -> Self:
         """The same rows as MFCCs, whatever the front end. This reads no audio."""

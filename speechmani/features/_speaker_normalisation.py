@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Protocol
 
 import numpy as np
 
@@ -15,6 +16,11 @@ from speechmani.features._source import Source, batches
 from speechmani.features._speaker_statistics import Level, SpeakerStatistics
 
 _SHARD_FRAMES = 120_000
+
+
+class FrameMaker(Protocol):
+    def __call__(self, source: Source, rows: slice) -> np.ndarray: ...
+    def key(self) -> str: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,16 +56,27 @@ def normalise(
         name: _Normaliser(speaker.level, front_end.normaliser(speaker, warp), settings.limit_sd)
         for name, speaker in speakers.items()
     }
-    keys = {speaker: normaliser.key() for speaker, normaliser in normalisers.items()}
     width = next(iter(normalisers.values())).linear.matrix.shape[1]
     dtype, context = ("<f2", NO_CONTEXT) if front_end.is_projected else ("<f4", settings.context)
+    return sharded(sources, normalisers, width, dtype, context)
+
+
+def sharded(
+    sources: Sequence[Source],
+    makers: Mapping[str, FrameMaker],
+    width: int,
+    dtype: str,
+    context: tuple[tuple[int, float], ...],
+) -> FrameMatrix:
+    """The matrix of the frames that each source's speaker's maker gives."""
+    keys = {speaker: maker.key() for speaker, maker in makers.items()}
     groups = batches(sources, len, _SHARD_FRAMES)
     tasks = []
     for group in groups:
         key = digest([(source.key, keys[source.speaker]) for source in group])
         folder = cache_folder() / NORMALISED if all(s.spectra.folder for s in group) else None
         shard = Entry(folder, key, (sum(map(len, group)), width), dtype)
-        tasks.append((shard, [(source, normalisers[source.speaker]) for source in group]))
+        tasks.append((shard, [(source, makers[source.speaker]) for source in group]))
     return FrameMatrix(
         shards=tuple(map_workers(_write_shard, tasks, "Normalising frames")),
         starts=np.cumsum([0, *map(len, sources)]),
@@ -69,7 +86,7 @@ def normalise(
     )
 
 
-def _write_shard(task: tuple[Entry, list[tuple[Source, _Normaliser]]]) -> Entry:
+def _write_shard(task: tuple[Entry, list[tuple[Source, FrameMaker]]]) -> Entry:
     shard, members = task
     if shard.is_complete():
         shard.mark_used()

@@ -16,7 +16,7 @@ from speechmani.phones import (
     Learning,
     Trainer,
     labelled_tokens,
-    refuse_to_replace_other_files,
+    MODEL_FILE,
     save_model,
 )
 
@@ -43,7 +43,7 @@ def train(corpus: StrPath, model: StrPath, **options: Unpack[LearningOptions]) -
     """
     path = Path(model)
     learning = Learning.of(options)
-    refuse_to_replace_other_files(path)
+    MODEL_FILE.refuse_to_replace_other_files(path)
     with open_corpus(corpus, **reading_options(options)) as opened, replacing(path) as scratch:
         scratch.touch()  # An unwritable place is refused before the slow work.
         frames, recordings = opened.frames_to_learn_from(), opened.corpus.recordings

@@ -1,7 +1,7 @@
 from ._labeller import PhoneLabeller as PhoneLabeller
 from ._model import PhoneModel as PhoneModel
 from ._model_file import load_model as load_model
-from ._model_file import refuse_to_replace_other_files as refuse_to_replace_other_files
+from ._model_file import MODEL_FILE as MODEL_FILE
 from ._model_file import save_model as save_model
 from .discover._clusters import Cluster as Cluster
 from .discover._clusters import Discovery as Discovery

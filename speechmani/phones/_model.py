@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from speechmani.base import UNKNOWN, Segment, map_workers
-from speechmani.corpus import Recording
+from speechmani.corpus import Recording, is_silence
 from speechmani.features import Frames, FrontEnd
 from speechmani.phones._passages import Passages, unlabelled_time, unlabelled_tokens
 from speechmani.phones.decode._batch import Matrices
@@ -43,16 +43,17 @@ class PhoneModel:
 
     def label(self, frames: Frames, recordings: Sequence[Recording]) -> list[tuple[Segment, ...]]:
         """Each recording's given segments, its tokens with labels, and its other time decoded."""
-        matrices = Matrices.of(frames)
+        matrices = self.speech.matrices(frames)
         if self.tokens is None:
             tiers = self._label_tokens(frames, matrices, recordings)
         else:
             tiers = [list(tier) for tier in self.tokens.label(frames, recordings)]
         passages = unlabelled_time(frames, recordings, self.speech.decoding.longest_passage)
+        starts = set(zip(passages.recording.tolist(), passages.times[:, 0].tolist(), strict=True))
         decode = partial(self.speech.decode, matrices)
         decoded: list[list[Segment]] = [[] for _ in recordings]
         for number, segment in self._segments(decode, passages, self.calibration.segments):
-            _append_or_extend(decoded[number], segment)
+            _append_or_extend(decoded[number], segment, (number, segment.start) in starts)
         return [
             tuple(sorted(tier + found, key=lambda segment: segment.start))
             for tier, found in zip(tiers, decoded, strict=True)
@@ -62,7 +63,7 @@ class PhoneModel:
         self, frames: Frames, recording: Recording, segments: Sequence[Segment]
     ) -> np.ndarray:
         """Each phone's chance in each segment. The best phone's is its calibrated confidence."""
-        classify = partial(self.speech.classify, Matrices.of(frames), self.phones)
+        classify = partial(self.speech.classify, self.speech.matrices(frames), self.phones)
         rows = [np.empty((0, len(self.phones)))]
         for found in map(classify, Passages.of(frames, [recording], [segments]).batches()):
             is_best = np.arange(len(self.phones)) == found.classes[:, None]
@@ -101,9 +102,10 @@ class PhoneModel:
                 yield number, Segment(start, end, self.phones[best], chance, self.phones[second])
 
 
-def _append_or_extend(tier: list[Segment], segment: Segment) -> None:
+def _append_or_extend(tier: list[Segment], segment: Segment, starts_passage: bool) -> None:
     """Mend a segment that was split where long unlabelled time was cut into passages."""
-    if tier and (tier[-1].end, tier[-1].label) == (segment.start, segment.label):
+    is_same = tier and (tier[-1].end, tier[-1].label) == (segment.start, segment.label)
+    if is_same and (starts_passage or is_silence(segment.label)):
         longer = max(tier[-1], segment, key=lambda part: part.duration_s)
         tier[-1] = replace(longer, start=tier[-1].start, end=segment.end)
     else:

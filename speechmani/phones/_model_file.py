@@ -1,8 +1,6 @@
-"""The model file: a zip of NumPy arrays and one JSON header, with no pickle."""
+"""The model file."""
 
 import json
-import zipfile
-import zlib
 from dataclasses import asdict
 from importlib import resources
 from pathlib import Path
@@ -11,48 +9,32 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from speechmani.base import SpeechmaniError, replacing
 from speechmani.features import front_end_from_json, front_end_to_json
 from speechmani.learn import Expansion, Kernel
+from speechmani.phones._archive import Archive
 from speechmani.phones._model import Calibration, PhoneModel
 from speechmani.phones.decode._settings import Decoding
 from speechmani.phones.decode._speech_model import SpeechModel
 from speechmani.phones.decode._states import STATES
+from speechmani.phones.prior._network import Weights
+from speechmani.phones.prior._scores import PriorScores
 from speechmani.phones.train._token_learner import TokenModel
 from speechmani.phones.train._unlabelled_audio import UnlabelledChoice
 
-FORMAT = "speechmani model"
-VERSION = 2
-MOST_BYTES = 1_000_000_000
-
-# A damaged zip may claim any method or a password, and an array's header any size.
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    TypeError,
-    ValueError,
-    MemoryError,
-    RuntimeError,
-    msgspec.ValidationError,
-)
+_PRIOR_ARRAYS = ("states", "released", "closed", "trust")
 
 
 def save_model(model: PhoneModel, path: Path) -> None:
-    refuse_to_replace_other_files(path)
-    speech = model.speech
+    speech, prior = model.speech, model.speech.prior
     header = {
-        "format": FORMAT,
-        "version": VERSION,
         "front_end": front_end_to_json(model.front_end),
         "decoding": asdict(speech.decoding),
         "phones": model.phones,
         "token_phones": model.tokens and model.tokens.phones,
+        "prior": prior and {"credit": prior.credit, "share": prior.share},
         "unlabelled": model.unlabelled and asdict(model.unlabelled),
     }
     arrays: dict[str, Any] = {
-        "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
         **_packed("states", speech.state_scores),
         "boundary_weights": speech.boundary_weights,
         "log_pairs": speech.log_pairs,
@@ -63,53 +45,17 @@ def save_model(model: PhoneModel, path: Path) -> None:
         arrays |= _packed(f"segments{number or ''}", logits)
     if model.tokens:
         arrays |= {**_packed("tokens", model.tokens.logits), "tokens.scales": model.tokens.scales}
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(file, **arrays)
-
-
-def refuse_to_replace_other_files(path: Path) -> None:
-    """A slip of the hand must not turn a recording or a table of labels into a model."""
-    if path.is_file() and path.stat().st_size:
-        try:
-            load_model(path)
-        except SpeechmaniError as error:
-            raise SpeechmaniError(
-                f"{path}: this file is not a model that we can read, so it will not be replaced. "
-                "Choose another name, or delete it first."
-            ) from error
+    if prior:
+        arrays |= {f"prior.{name}": getattr(prior, name) for name in _PRIOR_ARRAYS}
+        arrays |= {f"network.{n}": a.astype(np.float16) for n, a in prior.weights.arrays().items()}
+    MODEL_FILE.write(path, header, arrays)
 
 
 def load_model(path: Path) -> PhoneModel:
-    try:
-        with path.open("rb") as file:
-            if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > MOST_BYTES:
-                raise SpeechmaniError(
-                    f"{path}: it is too large: the limit for a model is 1 GB unpacked. "
-                    "Give a file that `speechmani train` wrote."
-                )
-            return _unpack_model(path, dict(np.lib.npyio.NpzFile(file, allow_pickle=False)))
-    except SpeechmaniError:
-        raise
-    except OSError as error:
-        raise SpeechmaniError(
-            f"{path}: cannot read the model ({error.strerror or error}). Check the path."
-        ) from error
-    except _DAMAGE as error:
-        raise SpeechmaniError(
-            f"{path}: this is not a speechmani model, or it is damaged. "
-            "Give a file that `speechmani train` wrote."
-        ) from error
+    return MODEL_FILE.read(path)
 
 
-def _unpack_model(path: Path, arrays: dict[str, np.ndarray]) -> PhoneModel:
-    header = json.loads(bytes(arrays["header"]))
-    if header["format"] != FORMAT:
-        raise ValueError(header["format"])
-    if header["version"] > VERSION:
-        raise SpeechmaniError(
-            f"{path}: the model has format version {header['version']}, and this speechmani "
-            f"reads up to {VERSION}. Upgrade speechmani."
-        )
+def _unpack(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> PhoneModel:
     if header["version"] == 1:
         header = _from_format_1(header)
     segments = [key.removesuffix(".width") for key in arrays if key.endswith(".width")]
@@ -119,6 +65,7 @@ def _unpack_model(path: Path, arrays: dict[str, np.ndarray]) -> PhoneModel:
         arrays["boundary_weights"],
         arrays["log_pairs"],
         tuple(_unpacked(name, arrays) for name in segments if name.startswith("segments")),
+        _unpacked_prior(header["prior"], arrays) if header.get("prior") else None,
     )
     count = len(header["phones"])
     shapes = speech.log_pairs.shape, speech.state_scores.size, speech.boundary_weights.shape
@@ -135,6 +82,12 @@ def _unpack_model(path: Path, arrays: dict[str, np.ndarray]) -> PhoneModel:
         tokens,
         msgspec.convert(header["unlabelled"], UnlabelledChoice | None),
     )
+
+
+def _unpacked_prior(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> PriorScores:
+    network = {n.removeprefix("network."): a for n, a in arrays.items() if n.startswith("network.")}
+    own = {name: arrays[f"prior.{name}"] for name in _PRIOR_ARRAYS}
+    return PriorScores(Weights.of(network), header["credit"], share=float(header["share"]), **own)
 
 
 def _from_format_1(header: dict[str, Any]) -> dict[str, Any]:
@@ -162,3 +115,6 @@ def _unpacked(name: str, arrays: dict[str, np.ndarray]) -> Expansion:
         arrays[f"{name}.coefficients"],
         arrays[f"{name}.intercept"],
     )
+
+
+MODEL_FILE = Archive("model", "train", 2, _unpack)

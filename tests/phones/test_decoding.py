@@ -102,7 +102,7 @@ def test_state_shares_are_probabilities_and_symmetric(length):
 
 @pytest.mark.parametrize(("length", "edge"), [(1, 0), (2, 1), (9, 3), (40, States().longest_edge)])
 def test_a_spans_evidence_follows_its_states(length, edge):
-    evidence = States().evidence(np.random.default_rng(0).normal(0, 0.2, (50, 6)))
+    evidence = States().evidence(np.random.default_rng(0).random((50, 2, 3)))
     states = np.repeat([0, 1, 2], [edge, length - 2 * edge, edge])
     expected = evidence[4 + np.arange(length), :, states].sum(axis=0)
     [found] = States().span_evidence(evidence, np.array([[4, 4 + length]]))

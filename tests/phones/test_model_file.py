@@ -93,6 +93,6 @@ def test_anything_else_is_refused_by_name(saved, damage):
 
 
 def test_a_file_past_the_limit_is_refused(saved, monkeypatch):
-    monkeypatch.setattr("speechmani.phones._model_file.MOST_BYTES", 1000)
+    monkeypatch.setattr("speechmani.phones._archive.MOST_BYTES", 1000)
     with pytest.raises(SpeechmaniError, match="too large"):
         load_model(saved)

@@ -12,8 +12,9 @@ from speechmani.features._front_end import FrontEnd
 from speechmani.features.extractors._npy import Npy
 from speechmani.features.extractors._spectral import LogMel, Mfcc
 from speechmani.features.extractors._wav2vec2 import Wav2Vec2
+from speechmani.features.extractors._whisper import Whisper
 
-FRONT_ENDS: dict[str, type[FrontEnd]] = {each.kind: each for each in (Mfcc, LogMel, Wav2Vec2, Npy)}
+FRONT_ENDS: dict[str, type[FrontEnd]] = {each.kind: each for each in (Mfcc, LogMel, Whisper, Wav2Vec2, Npy)}
 
 
 def choose_front_end(options: FeatureOptions, trained_on: FrontEnd | None = None) -> FrontEnd:

@@ -3,14 +3,14 @@
 import math
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
-from speechmani.base import SpeechmaniError
+from speechmani.base import SpeechmaniError, blocks
 from speechmani.corpus import Recording, read_blocks
 from speechmani.features._cache import digest
 from speechmani.features._cache_entry import Entry
@@ -19,7 +19,10 @@ from speechmani.features._front_end import Embedder, FrontEnd, LinearMap, Projec
 from speechmani.features._projection import fit_projection
 from speechmani.features._source import Source
 from speechmani.features._speaker_statistics import SpeakerStatistics
-from speechmani.features._spectra import HOP, SAMPLE_RATE
+from speechmani.features._spectra import HOP, SAMPLE_RATE, windows
+
+_USUAL_PEAK_DB = -20.0
+_MOST_GAIN_DB = 70.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,13 +112,39 @@ class Encoded(Embedded):
         return named, partial(_embed, encoder, self.top_hz)
 
 
+def in_chunks(
+    run: Callable[[np.ndarray], np.ndarray],
+    encoder: Encoder,
+    samples: Iterable[np.ndarray],
+    count: int,
+    chunk_and_margin_s: tuple[float, float],
+) -> Iterator[np.ndarray]:
+    """Yield `count` frames, having `run` the network on one chunk and its margins at a time."""
+    hop = encoder.hop
+    chunk, margin = (round(time * SAMPLE_RATE / hop) for time in chunk_and_margin_s)
+    firsts, size = range(0, count, chunk), (chunk + 2 * margin) * hop + encoder.reach
+    cut = windows(samples, lead=margin * hop, size=size, stride=chunk * hop, count=len(firsts))
+    for first, window in zip(firsts, cut, strict=True):
+        kept = min(first, margin) + np.arange(min(chunk, count - first))
+        yield run(window).take(kept, axis=0, mode="clip")
+
+
+def _gain(spectra: Entry) -> float:
+    """The factor that brings a recording's loudest vowels to one level, whatever the recorder."""
+    loudness = np.concatenate([spectra[rows][:, 0].copy() for rows in blocks(spectra.shape[0], 8192)])
+    peak_db = float(np.quantile(loudness.astype(np.float32), 0.995))
+    return 10 ** (min(_USUAL_PEAK_DB - peak_db, _MOST_GAIN_DB) / 20)
+
+
 def _embed(
     encoder: Encoder, top_hz: float, recording: Recording, spectra: Entry
 ) -> tuple[PackedEmbedding, bool]:
     shape = math.ceil(spectra.shape[0] * HOP / encoder.hop), packed_width(encoder.width)
     entry = Entry(spectra.folder, digest(spectra.key, encoder.key, encoder.runtime), shape, "i1")
     if is_new := not entry.is_complete():
-        frames = encoder.encode(read_blocks(recording, SAMPLE_RATE), shape[0], top_hz)
+        gain = _gain(spectra)
+        samples = (gain * block for block in read_blocks(recording, SAMPLE_RATE))
+        frames = encoder.encode(samples, shape[0], top_hz)
         entry = entry.written(map(pack, frames))
     first_s, step_s = encoder.reach / 2 / SAMPLE_RATE, encoder.hop / SAMPLE_RATE
     return PackedEmbedding(entry, first_s, step_s), is_new

@@ -20,8 +20,9 @@ from typing import Any
 import numpy as np
 
 from speechmani.features._cache import SetupError, digest, file_digest
-from speechmani.features._spectra import SAMPLE_RATE, windows
-from speechmani.features.extractors._embedded import Encoded
+from speechmani.features._spectra import SAMPLE_RATE
+from speechmani.features.extractors._embedded import Encoded, in_chunks
+from speechmani.features.extractors._hub import first_line, model_folder
 
 _MODEL_TYPES = ("wav2vec2", "hubert", "wavlm")
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
@@ -59,17 +60,10 @@ class _Network:
     def encode(
         self, samples: Iterable[np.ndarray], count: int, top_hz: float
     ) -> Iterator[np.ndarray]:
-        """Yield `count` frames in blocks."""
-        chunk, margin = (round(time * SAMPLE_RATE / self.hop) for time in self.chunk_and_margin_s)
-        firsts = range(0, count, chunk)
-        size = (chunk + 2 * margin) * self.hop + self.reach
-        cut = windows(
-            samples, lead=margin * self.hop, size=size, stride=chunk * self.hop, count=len(firsts)
-        )
-        for first, window in zip(firsts, cut, strict=True):
-            frames = self._run(_prepared(window, top_hz, self.reach))
-            kept = min(first, margin) + np.arange(min(chunk, count - first))
-            yield frames.take(kept, axis=0, mode="clip")
+        def run(window: np.ndarray) -> np.ndarray:
+            return self._run(_prepared(window, top_hz, self.reach))
+
+        return in_chunks(run, self, samples, count, self.chunk_and_margin_s)
 
     def _run(self, samples: np.ndarray) -> np.ndarray:
         with _loading:
@@ -92,10 +86,8 @@ def _find(name: str, depths: tuple[float, float], times_s: tuple[float, float]) 
             "--features neural needs PyTorch and Transformers. "
             'Run `pip install ".[neural]"` in your clone of speechmani.'
         )
-    if Path(name).is_dir():
-        name = str(folder := Path(name).resolve())
-    else:
-        folder = _hub_folder(name)
+    folder = model_folder(name, _WEIGHTS)
+    name = str(folder) if Path(name).is_dir() else name
     try:
         config = json.loads((folder / "config.json").read_bytes())
         if config["model_type"] not in _MODEL_TYPES:
@@ -123,26 +115,6 @@ def _find(name: str, depths: tuple[float, float], times_s: tuple[float, float]) 
         ) from error
 
 
-def _hub_folder(name: str) -> Path:
-    from huggingface_hub import file_exists, hf_hub_download, try_to_load_from_cache
-
-    try:
-        # Preferring the copy on disk keeps a field laptop off the network, and its frames stable.
-        for weights in _WEIGHTS:
-            found = [try_to_load_from_cache(name, file) for file in ("config.json", weights)]
-            if all(isinstance(path, str) for path in found):
-                return Path(str(found[0])).parent
-        weights = _WEIGHTS[0] if file_exists(name, _WEIGHTS[0]) else _WEIGHTS[1]
-        hf_hub_download(name, "config.json")
-        return Path(hf_hub_download(name, weights)).parent
-    except Exception as error:  # The hub's client passes on whatever its HTTP library raises.
-        raise SetupError(
-            f"{name}: is not a folder, and could not be fetched from the Hugging Face hub "
-            f"({_first_line(error)}). Check the name and the connection, or download the model "
-            "elsewhere and give its folder to --encoder."
-        ) from error
-
-
 @lru_cache(maxsize=1)
 def _load(encoder: _Network) -> Any:
     if _IS_MAC:  # FAISS brings a second OpenMP. That is safe only if PyTorch keeps to one thread.
@@ -165,7 +137,7 @@ def _load(encoder: _Network) -> Any:
             raise ValueError(f"{missing[0]} is missing")
     except Exception as error:  # Transformers has no one type for weights that will not load.
         raise SetupError(
-            f"{encoder.name}: its weights could not be loaded ({_first_line(error)}). "
+            f"{encoder.name}: its weights could not be loaded ({first_line(error)}). "
             "Download the model again."
         ) from error
     finally:
@@ -183,7 +155,3 @@ def _prepared(samples: np.ndarray, top_hz: float, least: int) -> np.ndarray:
     samples = np.pad(samples, (0, max(0, least - len(samples))))
     samples = oaconvolve(samples - samples.mean(), firwin(255, top_hz, fs=SAMPLE_RATE), "same")
     return (samples / (samples.std() + 1e-7)).astype(np.float32)
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__

@@ -9,19 +9,24 @@ import numpy as np
 from speechmani.base import Rows
 from speechmani.features import Frames, part_means
 from speechmani.phones._passages import Passages
+from speechmani.phones.prior._network import Weights
+from speechmani.phones.prior._scores import embedding
 
 
 @dataclass(frozen=True, eq=False)
 class Matrices:
-    """What a task reads: the front end's frames, and MFCCs with no context."""
+    """What a task reads: the front end's frames, MFCCs with no context, and a prior's view."""
 
     frames: Rows
     cepstra: Rows
     is_embedding: bool
+    prior: Rows | None = None
 
     @classmethod
-    def of(cls, frames: Frames) -> Self:
-        return cls(frames.matrix, frames.cepstral().unstacked, not frames.front_end.is_spectral)
+    def of(cls, frames: Frames, prior: Weights | None = None) -> Self:
+        embedded = embedding(prior, frames) if prior else None
+        is_embedding = not frames.front_end.is_spectral
+        return cls(frames.matrix, frames.cepstral().unstacked, is_embedding, embedded)
 
 
 class Batch:

@@ -1,6 +1,7 @@
 """The numbers that give a model's arrays their meaning. A model's file carries them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from speechmani.phones.decode._batch import SpanPooling
 from speechmani.phones.decode._boundaries import BoundaryCues
@@ -20,6 +21,8 @@ class Decoding:
     segment_bonus: float = 1.5
     piece_bonus: float = 4.5
     """The first pass is paid to cut too often, and the second chooses which cuts to keep."""
+    repeat_cost: float = 3.0
+    """What it costs for a phone to follow itself, as the two halves of a geminate may."""
     most_pieces: int = 4
     span_bonus: float = 0.75
     span_weight: float = 0.8
@@ -30,3 +33,8 @@ class Decoding:
     wide_margin: float = 4.0
     """A margin past this is compressed, because it is not that much safer."""
     usual_frames: int = 8
+
+    def paced(self, typical_frames: float) -> Self:
+        """In slow speech a part of a phone is long enough to pass for another, so cuts cost more."""
+        slowness = min(max(typical_frames - self.usual_frames - 1, 0), 7)
+        return replace(self, span_bonus=self.span_bonus - 0.8 * slowness)

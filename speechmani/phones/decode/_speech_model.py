@@ -13,6 +13,7 @@ from speechmani.phones._passages import Passages, enumerate_frames
 from speechmani.phones.decode._batch import Batch, Matrices
 from speechmani.phones.decode._lattice import as_wholes, best_paths, through_states
 from speechmani.phones.decode._settings import Decoding
+from speechmani.phones.prior._scores import PriorScores
 
 _NEVER = -1e9
 _TIME_DIGITS = 6
@@ -53,26 +54,34 @@ class Decisions:
 
 @dataclass(frozen=True, eq=False)
 class SpeechModel:
-    """All that scores speech. The `segment_logits` are added; with none, there is one pass."""
+    """All that scores speech. The `segment_logits` are added.
+
+    With none of those and no `prior`, decoding takes one pass.
+    """
 
     decoding: Decoding
     state_scores: Expansion
     boundary_weights: np.ndarray
     log_pairs: np.ndarray
     segment_logits: tuple[Expansion, ...] = ()
+    prior: PriorScores | None = None
+
+    def matrices(self, frames: Frames) -> Matrices:
+        return Matrices.of(frames, self.prior.weights if self.prior else None)
 
     def decode(self, matrices: Matrices, passages: Passages) -> Decisions:
         """Segment and label each passage."""
         decoding, batch = self.decoding, Batch(matrices, passages)
-        evidence = decoding.states.evidence(self.state_scores(batch.frames))
+        evidence = self._evidence(batch)
         cues = decoding.boundary_cues(batch.cepstra)
         boundaries = decoding.boundary_weight * cues @ self.boundary_weights
-        bonus = decoding.piece_bonus if self.segment_logits else decoding.segment_bonus
+        has_second_pass = bool(self.segment_logits or self.prior)
+        bonus = decoding.piece_bonus if has_second_pass else decoding.segment_bonus
         switches = self.log_pairs + bonus
-        np.fill_diagonal(switches, _NEVER)
+        switches[np.diag_indices(len(switches))] -= decoding.repeat_cost
         by_state = evidence.transpose(0, 2, 1)
         paths = best_paths(by_state, batch.places, through_states, switches, boundaries)
-        if self.segment_logits:
+        if has_second_pass:
             paths = self._join(batch, evidence, boundaries, paths)
         passage = np.repeat(np.arange(len(paths)), [len(classes) for _, classes in paths])
         spans, classes = _spans(paths), np.concatenate([classes for _, classes in paths])
@@ -82,20 +91,37 @@ class SpeechModel:
     def classify(self, matrices: Matrices, phones: Sequence[str], tokens: Passages) -> Decisions:
         """Give each token one of the `phones`, but never the empty label, which would erase it."""
         batch = Batch(matrices, tokens)
-        evidence = self.decoding.states.evidence(self.state_scores(batch.frames))
+        evidence = self._evidence(batch)
         scores = self._span_scores(batch, evidence, batch.places)
         scores[:, [phone == PAUSE for phone in phones]] = _NEVER
         return self._decisions(
             batch, np.arange(len(tokens)), batch.places, scores.argmax(1), scores
         )
 
+    def _evidence(self, batch: Batch) -> np.ndarray:
+        states = self.decoding.states
+        own = states.probabilities(self.state_scores(batch.frames))
+        if self.prior is None:
+            return states.evidence(own)
+        assert batch.matrices.prior is not None
+        known = self.prior.probabilities(batch.passages.read(batch.matrices.prior))
+        own, known = map(states.evidence, self.prior.completed(own, known))
+        return own + np.float32(self.prior.share) * (known - own)
+
     def _span_scores(self, batch: Batch, evidence: np.ndarray, spans: np.ndarray) -> np.ndarray:
         decoding = self.decoding
         scores = decoding.states.span_evidence(evidence, spans)
-        if not self.segment_logits:
+        own = None
+        if self.segment_logits:
+            vectors = decoding.pooling(batch, spans)
+            own = special.log_softmax(sum(each(vectors) for each in self.segment_logits), axis=1)
+        if self.prior is not None:  # A phone with no label is judged by its frames alone.
+            by_frames = special.softmax(scores / np.diff(spans), axis=1)[..., None]
+            if own is not None:
+                by_frames = self.prior.completed(np.exp(own)[..., None], by_frames)[0]
+            own = np.log(by_frames[..., 0] + 1e-12)
+        if own is None:
             return scores
-        vectors = decoding.pooling(batch, spans)
-        own = special.log_softmax(sum(logits(vectors) for logits in self.segment_logits), axis=1)
         frames = np.minimum(np.diff(spans), decoding.span_frames).astype(np.float32)
         return scores + decoding.span_weight * frames * (own + decoding.span_offset)
 
@@ -110,11 +136,13 @@ class SpeechModel:
         scores = np.full((len(pieces), self.decoding.most_pieces, len(self.log_pairs)), -np.inf)
         scores[last, more] = self._span_scores(batch, evidence, spans) + self.decoding.span_bonus
         places = np.column_stack([counts.cumsum() - counts, counts.cumsum()])
+        first_classes = np.concatenate([classes for _, classes in paths])
+        repeats = np.where((before > 0) & (np.diff(first_classes, prepend=-1) == 0), first_classes, -1)
         joined = []
         for edges, classes in best_paths(
             scores, places, as_wholes, self.log_pairs, boundaries[pieces[:, 0]]
         ):
-            is_new = np.diff(classes, prepend=-1) != 0
+            is_new = (np.diff(classes, prepend=-1) != 0) | (repeats[edges[:-1]] == classes)
             frames = np.append(pieces[edges[:-1][is_new], 0], pieces[edges[-1] - 1, 1])
             joined.append((frames, classes[is_new]))
         return joined

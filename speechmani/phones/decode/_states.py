@@ -29,13 +29,14 @@ class States:
         last = np.clip(1.5 - (lengths - offsets - 0.5) / edge, 0, 1)
         return np.column_stack([first, 1 - first - last, last])
 
-    def evidence(self, scores: np.ndarray) -> np.ndarray:
-        """Turn least-squares scores into log evidence of shape ``(frames, phones, STATES)``.
-
-        A score estimates a probability but may be negative, so it is bent smoothly to a floor.
-        """
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """Turn least-squares scores, which may be negative, into ``(frames, phones, STATES)``."""
         bent = np.log1p(np.exp(np.minimum(self.sharpness * scores, 80))) / self.sharpness
-        return self.weight * np.log(bent + self.floor).reshape(len(scores), -1, STATES)
+        return bent.reshape(len(scores), -1, STATES)
+
+    def evidence(self, probabilities: np.ndarray) -> np.ndarray:
+        """Log evidence. The floor keeps one odd frame from ruling out a phone."""
+        return self.weight * np.log(probabilities + self.floor)
 
     def span_evidence(self, evidence: np.ndarray, spans: np.ndarray) -> np.ndarray:
         """The total evidence for each phone over each ``(start, stop)`` of frames."""

@@ -69,8 +69,8 @@ def try_on(matrices: Matrices, test: tuple[Labels, SpeechModel]) -> HeldOut:
     )
 
 
-def fit_calibration(folds: Sequence[HeldOut]) -> Calibration:
-    usual = Calibration()
+def fit_calibration(folds: Sequence[HeldOut], usual: Calibration) -> Calibration:
+    """With few held-out decisions, the weights stay near the `usual` ones."""
     if not folds:
         return usual
     tokens = np.vstack([fold.tokens for fold in folds])

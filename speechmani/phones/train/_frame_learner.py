@@ -75,7 +75,7 @@ class FrameLearner:
         if lengths.sum() > most:
             count = int(most / lengths.mean())
             labels = labels[sample_rows(len(labels), count, self._learning.seed)]
-        if self._learning.learner != "laprls":
+        if self._learning.learner != "laprls" or not len(labels):
             return FrameTargets(labels, None)
         if like and like.moments and like.labels.phones == labels.phones:
             added, removed = _lacking(like.labels, labels), _lacking(labels, like.labels)
@@ -87,6 +87,9 @@ class FrameLearner:
 
     def fit(self, targets: FrameTargets, without: Set[Ingredient]) -> Expansion:
         """Scores that estimate each state's probability, in columns grouped by phone."""
+        if not len(targets.labels):
+            nothing = np.zeros((1, STATES * len(targets.labels.phones)), np.float32)
+            return Expansion(self._basis.kernel, self._basis.landmarks[:1], nothing)
         penalty = AMBIENT * np.eye(self._basis.size)
         if Ingredient.FRAME_GRAPH not in without:
             penalty += INTRINSIC * self._graph_penalty

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from speechmani.base import PAUSE, UNKNOWN, Segment, SpeechmaniError
-from speechmani.corpus import Recording
+from speechmani.corpus import Recording, is_silence
 from speechmani.features import Frames
 from speechmani.phones._passages import Passages
 
@@ -24,10 +24,11 @@ class Labels:
     classes: np.ndarray
 
     @classmethod
-    def of(cls, frames: Frames, recordings: Sequence[Recording]) -> Self:
+    def of(cls, frames: Frames, recordings: Sequence[Recording], more: Iterable[str] = ()) -> Self:
+        """`more` are phones that may have no token."""
         given = [[s for s in each.segments if s.label != UNKNOWN] for each in recordings]
         names = [segment.label for each in given for segment in each]
-        numbers = {phone: number for number, phone in enumerate(sorted(set(names)))}
+        numbers = {phone: number for number, phone in enumerate(sorted({*names, *more}))}
         classes = np.array([numbers[name] for name in names], np.intp)
         return cls(tuple(numbers), Passages.of(frames, recordings, given), classes)
 
@@ -55,19 +56,25 @@ class Labels:
         return np.bincount(self.classes, minlength=len(self.phones))
 
     @property
+    def typical_frames(self) -> float:
+        """The median length of a token that is no pause."""
+        is_spoken = np.array([not is_silence(phone) for phone in self.phones])[self.classes]
+        return float(np.median(self.tokens.lengths[is_spoken])) if is_spoken.any() else 0.0
+
+    @property
     def follows(self) -> np.ndarray:
         """Whether each token begins where the one before it ends."""
         rows, recording = self.tokens.rows, self.tokens.recording
         return np.r_[False, (rows[1:, 0] <= rows[:-1, 1]) & (recording[1:] == recording[:-1])]
 
-    def lone_probabilities(self) -> np.ndarray:
-        """P(column | row) if a phone told nothing of the next. One with no token cannot occur."""
-        smoothed = np.where(self.counts > 0, self.counts + 1, 1e-30)
+    def lone_probabilities(self, unseen: float = 1e-30) -> np.ndarray:
+        """P(column | row) if a phone told nothing of the next. One with no token counts `unseen`."""
+        smoothed = np.where(self.counts > 0, self.counts + 1, unseen)
         return np.tile(smoothed / smoothed.sum(), (len(self.phones), 1))
 
-    def log_pair_probabilities(self) -> np.ndarray:
+    def log_pair_probabilities(self, unseen: float = 1e-30) -> np.ndarray:
         """log P(column | row), for a phone that directly follows another."""
-        pairs = _PAIR_PRIOR * self.lone_probabilities()
+        pairs = _PAIR_PRIOR * self.lone_probabilities(unseen)
         second = np.flatnonzero(self.follows)
         np.add.at(pairs, (self.classes[second - 1], self.classes[second]), 1)
         return np.log(pairs / pairs.sum(axis=1, keepdims=True))
@@ -81,9 +88,9 @@ def require_two_phones(recordings: Iterable[Recording], corpus: object) -> None:
     phones = {token.label for token in labelled_tokens(recordings)}
     if not phones:
         raise SpeechmaniError(
-            f"{corpus}: no labels were found. Put a TextGrid beside some of the recordings, "
-            "or give a folder or table with --labels. `speechmani suggest` chooses what to label "
-            "first, and `speechmani check` lists what was read."
+            f"{corpus}: no labels were found. To start without any, list the language's phones in "
+            "a file and give it as --inventory. Or put a TextGrid beside some recordings, or give "
+            "a folder or table with --labels. `speechmani check` lists what was read."
         )
     if len(phones) == 1:
         raise SpeechmaniError(

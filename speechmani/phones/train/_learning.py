@@ -5,7 +5,9 @@ from enum import StrEnum
 from typing import Self, get_args, get_type_hints
 
 from speechmani.base import LabellerOptions, MethodOptions, SpeechmaniError, chosen
+from speechmani.corpus import Inventory
 from speechmani.learn import Penalty
+from speechmani.phones.prior._prior import Prior
 
 PENALTIES = {
     "laplacian": Penalty(power=1),
@@ -41,6 +43,8 @@ class Learning:
     penalty: str | None = None
     full_graph: bool = False
     seed: int = 0
+    inventory: Inventory | None = None
+    prior: Prior | None = None
 
     @classmethod
     def of(cls, options: LabellerOptions) -> Self:

@@ -14,6 +14,7 @@ from speechmani.phones._passages import Passages, unlabelled_time
 from speechmani.phones.decode._batch import Matrices
 from speechmani.phones.decode._settings import Decoding
 from speechmani.phones.decode._speech_model import SpeechModel
+from speechmani.phones.prior._scores import PriorScores
 from speechmani.phones.train._frame_learner import FrameLearner, FrameTargets
 from speechmani.phones.train._labels import Labels
 from speechmani.phones.train._learning import Ingredient, Learning
@@ -27,6 +28,7 @@ from speechmani.phones.train._segment_learner import (
 
 GRAPH_FRAMES = 360_000
 """Beyond this much audio, the graph on segments is built on a random sample."""
+_FEWEST_FOR_BOUNDARIES = 100
 
 
 class SpeechSpace:
@@ -34,7 +36,8 @@ class SpeechSpace:
 
     def __init__(self, frames: Frames, recordings: Sequence[Recording], learning: Learning) -> None:
         self.frames, self.learning, self.decoding = frames, learning, Decoding()
-        self.matrices, self.recordings = Matrices.of(frames), recordings
+        self.recordings = recordings
+        self.matrices = Matrices.of(frames, learning.prior.weights if learning.prior else None)
         self.frame_learner = FrameLearner(frames, learning, self.decoding.states)
 
     def pooled(self, passages: Passages) -> np.ndarray:
@@ -64,24 +67,34 @@ class SpeechLearner:
     space: SpeechSpace
     labels: Labels
     targets: FrameTargets
+    prior: PriorScores | None = None
 
     def with_labels(self, labels: Labels) -> "SpeechLearner":
-        return SpeechLearner(
-            self.space, labels, self.space.frame_learner.targets(labels, self.targets)
-        )
+        targets = self.space.frame_learner.targets(labels, self.targets)
+        return SpeechLearner(self.space, labels, targets, self.prior)
 
-    def fit(self, without: Set[Ingredient]) -> SpeechModel:
+    def fit(self, without: Set[Ingredient], like: SpeechModel | None = None) -> SpeechModel:
+        """With `like`, learn only how the phones sound, and keep the rest of that model."""
         labels, decoding = self.labels, self.space.decoding
-        boundaries, pairs = np.zeros(decoding.boundary_cues.count), labels.lone_probabilities()
+        states = self.space.frame_learner.fit(self.targets, without)
+        logits = () if Ingredient.SEGMENT_SCORES in without else self._segment_logits(without)
+        prior = self.prior and self.prior.beside(labels.counts)
+        if like is not None:
+            return replace(like, state_scores=states, segment_logits=logits, prior=prior)
+        unseen = 1.0 if prior else 1e-30
+        pairs = labels.log_pair_probabilities(unseen)
         return SpeechModel(
-            decoding,
-            self.space.frame_learner.fit(self.targets, without),
-            boundaries if Ingredient.BOUNDARIES in without else self._boundary_weights,
-            np.log(pairs) if Ingredient.PHONE_PAIRS in without else labels.log_pair_probabilities(),
-            () if Ingredient.SEGMENT_SCORES in without else self._segment_logits(without),
+            decoding.paced(labels.typical_frames) if prior else decoding,
+            states,
+            self._boundary_weights * (Ingredient.BOUNDARIES not in without),
+            np.log(labels.lone_probabilities(unseen)) if Ingredient.PHONE_PAIRS in without else pairs,
+            logits,
+            prior,
         )
 
     def _segment_logits(self, without: Set[Ingredient]) -> tuple[Expansion, ...]:
+        if not len(self.labels):
+            return ()
         is_wanted = Ingredient.SEGMENT_GRAPH not in without and len(self.labels) < AMPLE_LABELS
         if not is_wanted or (graph := self.space.segment_graph) is None:
             return (self._direct,)
@@ -92,6 +105,8 @@ class SpeechLearner:
     @cached_property
     def _boundary_weights(self) -> np.ndarray:
         space = self.space
+        if len(self.labels) < _FEWEST_FOR_BOUNDARIES and self.prior and space.learning.prior:
+            return space.learning.prior.boundary_weights
         cues = space.decoding.boundary_cues
         return cues.fit(space.matrices.cepstra, self.labels.tokens, space.learning.seed)
 

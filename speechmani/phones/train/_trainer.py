@@ -7,22 +7,24 @@ from itertools import pairwise
 
 import numpy as np
 
-from speechmani.base import UNKNOWN, map_workers
-from speechmani.corpus import Recording
+from speechmani.base import PAUSE, UNKNOWN, map_workers
+from speechmani.corpus import Recording, is_silence, known_sounds
 from speechmani.features import Frames
 from speechmani.phones._model import Calibration, PhoneModel
 from speechmani.phones.decode._speech_model import SpeechModel
+from speechmani.phones.prior._scores import PriorScores
 from speechmani.phones.train._calibration import HeldOut, fit_calibration, held_out_folds, try_on
-from speechmani.phones.train._labels import Labels
+from speechmani.phones.train._labels import Labels, labelled_tokens
 from speechmani.phones.train._learning import USES_UNLABELLED_AUDIO, Ingredient, Learning
 from speechmani.phones.train._pauses import with_pauses
-from speechmani.phones.train._self_training import FEW_LABELS, SelfTraining
+from speechmani.phones.train._self_training import FEW_LABELS, PriorAdaptation, SelfTraining
 from speechmani.phones.train._speech_learner import SpeechLearner, SpeechSpace
 from speechmani.phones.train._token_learner import TokenTrainer
 from speechmani.phones.train._unlabelled_audio import UnlabelledChoice, has_ample_speech
 
 STALE_AT = 1.5
 """`update` cross-validates and self-trains again once the labels have changed by this factor."""
+_SMALL = 100
 
 
 class Trainer:
@@ -31,7 +33,8 @@ class Trainer:
     def __init__(
         self, frames: Frames, recordings: Sequence[Recording], learning: Learning | None = None
     ) -> None:
-        self.space = SpeechSpace(frames.subset(recordings), recordings, learning or Learning())
+        learning = learning or Learning()
+        self.space = SpeechSpace(frames.subset(recordings), recordings, learning)
         self._last: tuple[Training, PhoneModel] | None = None
         self._tested = 0
 
@@ -47,6 +50,9 @@ class Trainer:
         Where these are part of a corpus, `of_tokens` says what `is_of_tokens` found for the whole.
         """
         of_tokens = is_of_tokens(recordings) if of_tokens is None else of_tokens
+        # The classifier of tokens knows only labelled phones, and an inventory may list more.
+        if inventory := self.space.learning.inventory:
+            of_tokens &= {t.label for t in labelled_tokens(recordings)} >= inventory.sounds.keys()
         tokens = self._token_trainer if of_tokens else None
         return Training(self.space, recordings, tokens, without, self._last and self._last[0])
 
@@ -65,10 +71,11 @@ class Trainer:
             return self.fit(recordings)
         training, (_, model) = self.on(recordings), self._last
         labels = training.learner.labels
-        if not 1 / STALE_AT < len(labels) / self._tested < STALE_AT:
+        if not 1 / STALE_AT < (len(labels) + _SMALL) / (self._tested + _SMALL) < STALE_AT:
             return self.fit(recordings)
         assert model.unlabelled is not None
-        training.self_training = self._last[0].self_training
+        if bool(training.learner.prior) == bool(self._last[0].learner.prior):
+            training.self_training = self._last[0].self_training
         speech = training.speech_model(model.unlabelled.used)
         self._last = training, replace(model, phones=labels.phones, speech=speech, tokens=None)
         return self._last[1]
@@ -90,11 +97,19 @@ class Training:
         earlier: "Training | None",
     ) -> None:
         self._space, self._given, self._tokens, self._without = space, recordings, tokens, without
-        self._recordings = with_pauses(space.frames, recordings, space.learning.seed)
-        labels = Labels.of(space.frames, self._recordings)
+        learning, inventory = space.learning, space.learning.inventory
+        silence = inventory.silence if inventory else PAUSE
+        self._recordings = recordings
+        if any(labelled_tokens(recordings)):
+            self._recordings = with_pauses(space.frames, recordings, learning.seed, silence)
+        labels, prior = Labels.of(space.frames, self._recordings), None
+        if learning.prior and (sounds := known_sounds(labels.phones, inventory)):
+            has_silence = any(map(is_silence, labels.phones))
+            labels = Labels.of(space.frames, self._recordings, [*sounds, *[silence][has_silence:]])
+            prior = PriorScores.of(learning.prior, labels.phones, sounds)
         like = earlier.learner.targets if earlier else None
         self.learner: SpeechLearner = SpeechLearner(
-            space, labels, space.frame_learner.targets(labels, like)
+            space, labels, space.frame_learner.targets(labels, like), prior
         )
         self.self_training: SelfTraining | None = None
         self._results: dict[bool, list[HeldOut]] = {}
@@ -103,12 +118,15 @@ class Training:
     def choice(self) -> UnlabelledChoice:
         if (option := self._space.learning.unlabelled) != "auto":
             return UnlabelledChoice.asked(option)
+        if not len(self.learner.labels):
+            return UnlabelledChoice(True, "The prior was adapted to the voices in your recordings.")
         if self._tokens:
             return UnlabelledChoice.from_errors(*self._tokens.errors(self._given), is_ample=True)
         errors = (
             np.hstack([[], *(f.errors for f in self._held_out(use))]) for use in (True, False)
         )
-        is_ample = has_ample_speech(self._space.frames, self._recordings)
+        # The folds do not adapt a prior, which has paid on even a minute of speech.
+        is_ample = bool(self.learner.prior) or has_ample_speech(self._space.frames, self._recordings)
         return UnlabelledChoice.from_errors(*errors, is_ample=is_ample)
 
     def model(self, use: bool | None = None, *, calibrate: bool = True) -> PhoneModel:
@@ -117,11 +135,13 @@ class Training:
         Without `calibrate`, the labels are the same and the confidences rougher.
         """
         choice = self.choice if use is None else UnlabelledChoice.asked("use" if use else "ignore")
+        prior = self._space.learning.prior
+        usual = Calibration(*prior.calibration) if prior and self.learner.prior else Calibration()
         return PhoneModel(
             self._space.frames.front_end,
             self.learner.labels.phones,
             self.speech_model(choice.used),
-            fit_calibration(self._held_out(choice.used)) if calibrate else Calibration(),
+            fit_calibration(self._held_out(choice.used) if calibrate else [], usual),
             self._tokens.fit(self._given, supervised=not choice.used) if self._tokens else None,
             choice,
         )
@@ -131,9 +151,8 @@ class Training:
         model = self.learner.fit(without)
         if Ingredient.SELF_TRAINING in without or len(self.learner.labels) >= FEW_LABELS:
             return model
-        self.self_training = self.self_training or SelfTraining(
-            model, self.learner, self._recordings
-        )
+        kind = PriorAdaptation if model.prior else SelfTraining
+        self.self_training = self.self_training or kind(model, self.learner, self._recordings)
         return self.self_training.improved(model, self.learner, without)
 
     def _left_out(self, use: bool) -> Set[Ingredient]:
@@ -149,7 +168,8 @@ class Training:
 
     @cached_property
     def _folds(self) -> list[tuple[Labels, SpeechLearner]]:
-        labels = self.learner.labels
+        if not len(labels := self.learner.labels):
+            return []
         speakers = np.array([each.speaker for each in self._recordings])[labels.tokens.recording]
         return [
             (labels[is_held_out], self.learner.with_labels(labels[~is_held_out]))

@@ -46,7 +46,7 @@ class UnlabelledChoice:
             f"against {int(np.sum(without))} without it"
         )
         if abs(gains.sum()) <= margin:
-            usually = "this much usually helps" if is_ample else "so little of it seldom helps"
+            usually = "here it usually helps" if is_ample else "so little of it seldom helps"
             found += f", which is no clear difference, and {usually}"
         return cls(used, f"The unlabelled audio was {'used' if used else 'left out'}: {found}.")
 

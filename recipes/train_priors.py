@@ -1,0 +1,135 @@
+"""Train the priors `field` and `synthetic`, and write them to OUT.
+
+It needs eSpeak NG. To ship the results, copy both files to speechmani/phones/prior. A second
+`field` learns without a quarter of the languages. Those calibrate the confidences, and they show
+what to expect of a language that no prior has heard.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from _lessons import Lessons
+from _recipe import Recipe, run
+from _synthetic_speech import SPELLINGS, espeak_speaker
+from matplotlib.figure import Figure
+
+from speechmani.corpus import Inventory, Recording, ipa_of, read_corpus
+from speechmani.features import Whisper, extract_frames
+from speechmani.phones import Learning, Trainer, score_segments
+from speechmani.phones._model import Calibration
+from speechmani.phones.prior._lessons import Lesson
+from speechmani.phones.prior._making import boundary_weights
+from speechmani.phones.prior._network import Weights
+from speechmani.phones.prior._phonetic_features import state_features
+from speechmani.phones.prior._prior import Prior
+from speechmani.phones.prior._training import train_weights
+from speechmani.phones.train._calibration import fit_calibration, try_on
+from speechmani.phones.train._labels import Labels
+
+TEST_LANGUAGES = {"ell", "haw", "tsw", "eng", "rus"}
+STEPS = 3500
+SYNTHETIC_SHARE = 0.25
+FIELD_CREDIT = (
+    "The prior `field` learned from VoxAngeles (Chodroff, Pažon, Baker and Moran 2024) and from "
+    "synthetic speech. Its licence is CC BY-NC 4.0, which rules out commercial use."
+)
+SYNTHETIC_CREDIT = (
+    "The prior `synthetic` learned from eSpeak NG and from speechmani's tube. Its licence is MIT."
+)
+
+
+def main(recipe: Recipe) -> None:
+    root = recipe.corpus("voxangeles-prior")
+    folders = sorted({path.parent for path in root.rglob("*.TextGrid")})
+    folders = [each for each in folders if each.name not in TEST_LANGUAGES]
+    steps, folders = (20, folders[:4]) if recipe.quick else (STEPS, folders)
+    lessons = Lessons(Whisper().find_encoder().network, recipe.out / "lessons")
+    synthetic = lessons.synthetic(3 if recipe.quick else None)
+    held_out = folders[1::4]
+    rest = [each for each in folders if each not in held_out]
+
+    def field(languages: Sequence[Path]) -> Prior:
+        real = [lesson for each in languages for lesson in lessons.field(each)]
+        recordings = [r for each in languages for r in named_after(each)]
+        return trained(real, synthetic, recordings, steps, FIELD_CREDIT)
+
+    random = np.random.default_rng(0)
+    spoken = [
+        replace(each, name=f"{language}/{number}", speaker=language)
+        for language in list(SPELLINGS)[: steps // 10]
+        for number, each in enumerate(espeak_speaker(language, 6.0, random))
+    ]
+    priors = {"field": field(rest), "synthetic": trained([], synthetic, spoken, steps // 2, SYNTHETIC_CREDIT)}
+    errors = {}
+    for name, prior in priors.items():
+        priors[name], errors[name] = calibrated(prior, held_out)
+    priors["field"].save(recipe.out / "held-out.prior")
+    priors["synthetic"].save(recipe.out / "synthetic.prior")
+    replace(field(folders), calibration=priors["field"].calibration).save(recipe.out / "field.prior")
+    recipe.table(
+        f"Phone error rate (%) with an inventory and no labels, on {len(held_out)} languages of "
+        f"voxangeles-prior. Here `field` learned from the other {len(rest)}; the shipped one "
+        "learned from all. The settings were chosen on these languages.",
+        [
+            {"Prior": name, "Mean": f"{np.mean(found):.1f}"}
+            | {each.name: f"{error:.0f}" for each, error in zip(held_out, found, strict=True)}
+            for name, found in errors.items()
+        ],
+    )
+    figure = Figure((7, 3.5), layout="constrained")
+    axes = figure.subplots()
+    for name, found in errors.items():
+        axes.plot([each.name for each in held_out], found, "o", label=name)
+    axes.set(ylabel="phone error rate (%)", ylim=0)
+    axes.legend()
+    recipe.figure(figure)
+
+
+def named_after(language: Path) -> list[Recording]:
+    recordings = (each for each in read_corpus(language).recordings if each.segments)
+    return [replace(r, name=f"{language.name}/{r.name}", speaker=language.name) for r in recordings]
+
+
+def trained(
+    real: Sequence[Lesson],
+    synthetic: Sequence[Lesson],
+    recordings: Sequence[Recording],
+    steps: int,
+    credit: str,
+) -> Prior:
+    lessons = [*real, *synthetic]
+    sounds = {sound for lesson in lessons for sound in lesson.sounds}
+    names = tuple(sorted({name for s in sounds for state in state_features(s) for name in state}))
+    chances = np.array(
+        [(1 - SYNTHETIC_SHARE) / len(real) for _ in real]
+        + [SYNTHETIC_SHARE / len(synthetic)] * len(synthetic)
+    )
+    start = Weights.at_random(len(names), np.random.default_rng(0))
+    weights = train_weights(start, names, lessons, chances, steps=steps)
+    usual = Calibration()
+    calibration = np.array([usual.tokens, usual.segments])
+    return Prior(weights, names, boundary_weights(recordings), calibration, credit)
+
+
+def calibrated(prior: Prior, languages: Sequence[Path]) -> tuple[Prior, list[float]]:
+    """The prior with confidences that fit these languages, and its error rate on each."""
+    results, errors = [], []
+    for language in languages:
+        truth = named_after(language)
+        bare = [replace(each, segments=()) for each in truth]
+        inventory = Inventory(ipa_of(s.label for each in truth for s in each.segments))
+        frames = extract_frames(truth, Whisper())
+        model = Trainer(frames, bare, Learning(inventory=inventory, prior=prior)).fit(bare)
+        none = Labels.of(frames, bare, model.phones)
+        labels = none.with_others(Labels.of(frames, truth))
+        results.append(try_on(model.speech.matrices(frames), (labels, model.speech)))
+        scores = score_segments([each.segments for each in truth], model.label(frames, bare))
+        errors.append(100 * scores.phone_error_rate)
+    fitted = fit_calibration(results, Calibration())
+    return replace(prior, calibration=np.array([fitted.tokens, fitted.segments])), errors
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,1 @@
+"""How labels sound: the IPA, other phonetic alphabets, and inventories of phones."""

@@ -1,0 +1,60 @@
+"""A prior, and its file."""
+
+from dataclasses import dataclass, field
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from speechmani.base import SpeechmaniError, StrPath
+from speechmani.phones._archive import Archive
+from speechmani.phones.decode._boundaries import BoundaryCues
+from speechmani.phones.prior._network import Weights
+
+SHIPPED = ("field", "synthetic")
+
+
+@dataclass(frozen=True, eq=False)
+class Prior:
+    """A model that scores any IPA phone, with what a labeller needs before it has labels.
+
+    `features` name the phonetic features that its `weights` read. `credit` is a sentence on its
+    training data and licence. `calibration` has a row for given tokens and one for decoded ones.
+    """
+
+    weights: Weights = field(repr=False)
+    features: tuple[str, ...] = field(repr=False)
+    boundary_weights: np.ndarray = field(repr=False)
+    calibration: np.ndarray = field(repr=False)
+    credit: str
+
+    def save(self, path: Path) -> None:
+        arrays = {name: each.astype(np.float16) for name, each in self.weights.arrays().items()}
+        arrays |= {"boundary_weights": self.boundary_weights, "calibration": self.calibration}
+        PRIOR_FILE.write(path, {"features": self.features, "credit": self.credit}, arrays)
+
+
+def load_prior(name: StrPath) -> Prior:
+    """One of the `SHIPPED` priors, or a file."""
+    if name in SHIPPED:
+        with resources.as_file(resources.files(__package__) / f"{name}.prior") as path:
+            return PRIOR_FILE.read(path)
+    if not Path(name).exists():
+        raise SpeechmaniError(
+            f"--prior {name}: no such file. Choose {', '.join(SHIPPED)} or none, or give a file "
+            "that `speechmani prior` wrote."
+        )
+    return PRIOR_FILE.read(Path(name))
+
+
+def _unpack(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Prior:
+    boundaries, calibration = arrays.pop("boundary_weights"), arrays.pop("calibration")
+    weights = Weights.of(arrays)
+    shapes = len(weights.phone_hidden), boundaries.shape, calibration.shape
+    if shapes != (len(header["features"]), (BoundaryCues().count,), (2, 3)):
+        raise ValueError("the arrays do not fit the header")
+    return Prior(weights, tuple(header["features"]), boundaries, calibration, header["credit"])
+
+
+PRIOR_FILE = Archive("prior", "prior", 1, _unpack)
