@@ -55,6 +55,7 @@ def write_cluster_report(
         asked=asked,
         rows=rows,
         tokens=sum(cluster.size for cluster in found.clusters),
+        segments=sum(map(len, found.segments)),
         labelled=sum(count for cluster in found.clusters for _, count in cluster.labels),
         spectrum=spectrum,
         names=NAMES_TABLE,
@@ -63,9 +64,10 @@ def write_cluster_report(
 
 
 def commonest(cluster: Cluster) -> str:
-    """A cluster's three commonest given labels, each with its share of them."""
+    """A cluster's three commonest given labels, as in ``i 75% · ɪ 25% of 12``."""
     total = sum(count for _, count in cluster.labels)
-    return " · ".join(f"{label} {percent(n / total, 0)}" for label, n in cluster.labels[:3])
+    shares = " · ".join(f"{label} {percent(n / total, 0)}" for label, n in cluster.labels[:3])
+    return shares and f"{shares} of {total}"
 
 
 def draw_spectrum(axes: Axes, eigenvalues: np.ndarray, marked: int) -> None:

@@ -1,7 +1,7 @@
 """The page for a vowel manifold."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +12,20 @@ from matplotlib.axes import Axes
 from speechmani.corpus import MeasuredVowel
 from speechmani.report._figures import drawing, literal
 from speechmani.report._map import MOST_POINTS, sound_map
-from speechmani.report._page import PALETTE, spread, write_page
+from speechmani.report._page import PALETTE, colours, spread, write_page
 from speechmani.report._sound import clip
-from speechmani.tract import Formants, Physics, VowelManifold
+from speechmani.tract import Formants, Physics, VowelManifold, formants, phone_tract
 
 NEAR = 0.05
 """A real vowel is covered if a point has both F1 and F2 this near to its own."""
 
 _MOST_DRAWN = 5000
 _MOST_NAMED = 40
+_CORNER_VOWELS = ("i", "a", "u")
+_INNER_VOWELS = ("e", "ɛ", "o", "ɔ", "ə")
+_LIKE = 0.15
+"""A point sounds like a vowel if it has both F1 and F2 this near to the vowel's."""
+_TICKS_HZ = (100, 150, 200, 300, 400, 500, 700, 1000, 1500, 2000, 2500, 3000, 4000)
 
 
 def write_manifold_report(
@@ -51,8 +56,10 @@ def write_manifold_report(
     colourings = dict(zip(names, parameters.T, strict=True))
     colourings |= {f"F{n} (Hz)": frequencies[:, n - 1] for n in (1, 2, 3)}
 
-    with drawing(9.5, 5.2) as plane:
-        draw_vowel_plane(plane.figure.subplots(), found.frequency_hz, real)
+    vowels_hz = {
+        vowel: formants(phone_tract(vowel), count=2).frequency_hz
+        for vowel in (*_CORNER_VOWELS, *_INNER_VOWELS)
+    }
     with drawing(9.5, 2.4) as variance:
         axes = variance.figure.subplots()
         shown = 100 * explained[: max(10, components + 3)]
@@ -75,7 +82,7 @@ def write_manifold_report(
         coverage=coverage,
         near=NEAR,
         real_count=len(real),
-        plane=plane,
+        plane=_plane(frequencies, titles, colourings, real, vowels_hz),
         variance=variance,
         shown_variance=explained[1],
         map=sound_map(
@@ -83,23 +90,75 @@ def write_manifold_report(
             titles=titles,
             colourings=colourings,
             clips=[clip(sound, sample_rate) for sound in sounds[chosen]],
+            landmarks={
+                name: positions[rows[point]]
+                for point, name in _landmarks(frequencies, vowels_hz).items()
+            },
         ),
         details=_details(sampled, found, rows),
     )
 
 
+def _landmarks(frequency_hz: np.ndarray, vowels_hz: Mapping[str, np.ndarray]) -> dict[int, str]:
+    """Name the point nearest to each vowel. A corner vowel that is out of reach is in brackets."""
+    names = defaultdict(list)
+    for vowel, target_hz in vowels_hz.items():
+        distance = np.abs(np.log(frequency_hz[:, :2] / target_hz)).max(axis=1)
+        if distance.min() <= np.log1p(_LIKE):
+            names[int(distance.argmin())].append(vowel)
+        elif vowel in _CORNER_VOWELS:
+            names[int(distance.argmin())].append(f"({vowel})")
+    return {point: " ".join(vowels) for point, vowels in names.items()}
+
+
+def _plane(
+    frequency_hz: np.ndarray,
+    titles: Sequence[str],
+    colourings: Mapping[str, np.ndarray],
+    real: Sequence[MeasuredVowel],
+    vowels_hz: Mapping[str, np.ndarray],
+) -> dict[str, Any]:
+    """The points as a vowel chart, named by the real vowels or else by a man's usual ones."""
+
+    def place(formants_hz: np.ndarray) -> np.ndarray:
+        return -np.log(formants_hz[..., [1, 0]])
+
+    by_label = _by_label([real[row] for row in spread(len(real), _MOST_DRAWN)])
+    named = {label: np.median(each, axis=0) for label, each in list(by_label.items())[:_MOST_NAMED]}
+    ticks = {str(hz): -np.log(hz) for hz in _TICKS_HZ}
+    return sound_map(
+        place(frequency_hz),
+        titles=[
+            f"F1 {f1:.0f} Hz, F2 {f2:.0f} Hz. {title}"
+            for (f1, f2), title in zip(frequency_hz[:, :2], titles, strict=True)
+        ],
+        colourings={} if real else colourings,
+        axes=("F2 (Hz)", "F1 (Hz)"),
+        ticks=(ticks, ticks),
+        landmarks={name: place(hz) for name, hz in (named or vowels_hz).items()},
+        backdrop=[place(each) for each in by_label.values()],
+    )
+
+
+def _by_label(real: Sequence[MeasuredVowel]) -> dict[str, np.ndarray]:
+    """Each vowel's tokens, as rows of F1 and F2."""
+    tokens = defaultdict(list)
+    for vowel in real:
+        tokens[vowel.label].append((vowel.f1_hz, vowel.f2_hz))
+    return {label: np.array(each) for label, each in tokens.items()}
+
+
 def draw_vowel_plane(axes: Axes, frequency_hz: np.ndarray, real: Sequence[MeasuredVowel]) -> None:
     """F1 against F2 as phoneticians draw them: front vowels to the left, close ones at the top."""
-    by_label = defaultdict(list)
-    for vowel in real:
-        by_label[vowel.label].append((vowel.f2_hz, vowel.f1_hz))
+    by_label = _by_label(real)
+    shades = colours(len(by_label))
     outline = [patheffects.withStroke(linewidth=3, foreground="white")]
     for index, (label, tokens) in enumerate(by_label.items()):
-        colour = PALETTE[index % len(PALETTE)]
-        f2_hz, f1_hz = np.transpose(tokens)
+        colour = shades[index]
+        f1_hz, f2_hz = tokens.T
         axes.scatter(f2_hz, f1_hz, s=22, color=colour, alpha=0.3, linewidths=0)
         if index < _MOST_NAMED:
-            f2, f1 = np.median(tokens, axis=0)
+            f1, f2 = np.median(tokens, axis=0)
             style: dict[str, Any] = {"ha": "center", "va": "center", "size": 15, "weight": "bold"}
             axes.text(f2, f1, literal(label), color=colour, path_effects=outline, **style)
     drawn = frequency_hz[spread(len(frequency_hz), _MOST_DRAWN)]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from speechmani.base import PAUSE
-from speechmani.report._page import PALETTE
+from speechmani.report._page import colours
 
 MOST_POINTS = 600
 """With a short clip each, this many points make about 2 MB. Choose them with `spread`."""
@@ -20,21 +20,40 @@ def sound_map(
     colourings: Mapping[str, Sequence[str] | np.ndarray],
     clips: Sequence[str] | None = None,
     axes: tuple[str, str] = ("", ""),
+    ticks: tuple[Mapping[str, float], Mapping[str, float]] = ({}, {}),
+    landmarks: Mapping[str, np.ndarray] | None = None,
+    backdrop: Sequence[np.ndarray] = (),
 ) -> dict[str, Any]:
     """Describe ``(points, 2)`` positions for the ``sound_map`` macro.
 
     The reader chooses among the `colourings`, each of which gives every point a name or a number.
     A click shows a point's title, plays its clip, and fires ``soundpick`` on the document, with
     the point's row in ``event.detail.index``. With unnamed `axes`, distances keep their ratios.
+
+    `ticks` number the two axes, and `landmarks` write names at places. Each group of positions in
+    `backdrop` is drawn faintly behind the points, in a colour of its own.
     """
-    low, extent = positions.min(axis=0), np.ptp(positions, axis=0)
-    scaled = (positions - low) / np.where(extent > 0, extent, 1.0)
+    landmarks = landmarks or {}
+    everything = np.vstack([positions, *landmarks.values(), *backdrop])
+    low, extent = everything.min(axis=0), np.ptp(everything, axis=0)
+
+    def scaled(places: np.ndarray) -> Any:
+        shares = (places - low) / np.where(extent > 0, extent, 1.0)
+        return np.where(extent > 0, shares, 0.5).round(4).tolist()
+
+    def shown_ticks(axis: int) -> list[tuple[str, float]]:
+        shares = [(text, scaled(np.array(at))[axis]) for text, at in ticks[axis].items()]
+        return [(text, share) for text, share in shares if 0 <= share <= 1 and extent[axis]]
+
     return {
-        "positions": np.where(extent > 0, scaled, 0.5).round(4).tolist(),
+        "positions": scaled(positions),
         "extent": extent.tolist(),
         "titles": list(titles),
         "clips": None if clips is None else list(clips),
         "axes": list(axes),
+        "ticks": [shown_ticks(0), shown_ticks(1)],
+        "landmarks": [(name, scaled(place)) for name, place in landmarks.items()],
+        "backdrop": list(zip(colours(len(backdrop)), map(scaled, backdrop), strict=True)),
         "colourings": [_colouring(name, np.asarray(values)) for name, values in colourings.items()],
     }
 
@@ -44,7 +63,7 @@ def _colouring(name: str, values: np.ndarray) -> dict[str, Any]:
         return _by_number(name, values.astype(float))
     names = [str(value) if value != PAUSE else "(none)" for value in values.tolist()]
     common = [label for label, _ in Counter(names).most_common()]
-    colour = {label: PALETTE[rank % len(PALETTE)] for rank, label in enumerate(common)}
+    colour = dict(zip(common, colours(len(common)), strict=True))
     return {
         "name": name,
         "colours": [colour[label] for label in names],

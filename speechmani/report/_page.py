@@ -1,6 +1,7 @@
 """Filling a template and writing the page."""
 
 import base64
+import colorsys
 import functools
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from speechmani import __version__
 from speechmani.base import PAUSE, counted, duration, percent, replacing
 
 REPORT_NAME = "report.html"
+LOOK = Path(__file__).with_name("templates") / "look.css"
 PALETTE = (
     "#1f6f8b", "#d9730d", "#3a8f4f", "#c0392b", "#7b5ea7", "#8c613c", "#d45fa0", "#6b7280",
     "#a5a11b", "#2cb1c4", "#14365c", "#f0b429", "#86c67c", "#f08a7e", "#b9a3e3", "#5b2333",
@@ -27,6 +29,19 @@ def write_page(path: Path, template: str, **context: Any) -> None:
 
 def data_uri(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode('ascii')}"
+
+
+def colours(count: int) -> list[str]:
+    """`count` colours, no two alike: the palette, and then hues a golden angle apart.
+
+    >>> len(set(colours(200)))
+    200
+    """
+    more = (
+        colorsys.hls_to_rgb(0.381966 * number % 1, (0.3, 0.5, 0.7)[number % 3], 0.7)
+        for number in range(count - len(PALETTE))
+    )
+    return [*PALETTE[:count], *("#" + bytes(round(255 * c) for c in rgb).hex() for rgb in more)]
 
 
 def spread(count: int, most: int) -> np.ndarray:

@@ -1,25 +1,23 @@
 """A stretch of a recording as Praat shows it: a spectrogram above its tiers."""
 
-import io
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-
-import numpy as np
-from PIL import Image
 
 from speechmani.base import Segment
 from speechmani.corpus import Recording, read_samples
 from speechmani.report._page import data_uri
 from speechmani.report._sound import CLIP_RATE, clip
+from speechmani.report._spectrogram import spectrogram_image, spectrogram_levels_db
 
 MOST_STRIPS = 5
 LONGEST_S = 2.4
 LEAD_IN_S = 0.15
 
-_COLUMNS = 1400
-_WINDOW_S = 0.008
-_RANGE_DB = 55.0
-_PRE_EMPHASIS = 0.97
+_COLUMNS_PER_S = 600
+_MOST_COLUMNS = 1400
+_TICK_STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 60)
+_MOST_TICKS = 5
 
 
 @dataclass(frozen=True)
@@ -31,30 +29,36 @@ class Strip:
     sound: str
     tiers: Mapping[str, Sequence[Segment]]
 
+    def share(self, time_s: float) -> float:
+        """How far across the strip a time is, from 0 to 1."""
+        return round(min(max((time_s - self.start) / (self.end - self.start), 0), 1), 4)
 
-def strip(recording: Recording, at_s: float, tiers: Mapping[str, Sequence[Segment]]) -> Strip:
-    """Show a few seconds, from just before `at_s`."""
-    start = max(0.0, min(at_s - LEAD_IN_S, recording.duration_s - LONGEST_S))
-    end = min(start + LONGEST_S, recording.duration_s)
+    @property
+    def ticks(self) -> list[float]:
+        """Round times for the axis, none so near the end that its number would stick out."""
+        seconds = self.end - self.start
+        step = next((s for s in _TICK_STEPS_S if seconds / s <= _MOST_TICKS), _TICK_STEPS_S[-1])
+        numbers = range(math.ceil(self.start / step), math.ceil((self.end - seconds / 20) / step))
+        return [number * step for number in numbers]
+
+
+def strip(
+    recording: Recording,
+    at_s: float,
+    tiers: Mapping[str, Sequence[Segment]],
+    *,
+    duration_s: float = LONGEST_S,
+    lead_in_s: float = LEAD_IN_S,
+) -> Strip:
+    """Show `duration_s` of the recording, from `lead_in_s` before `at_s`."""
+    start = max(0.0, min(at_s - lead_in_s, recording.duration_s - duration_s))
+    end = min(start + duration_s, recording.duration_s)
     samples = read_samples(recording, start, end, CLIP_RATE)
     shown = {
         name: [segment for segment in segments if segment.end > start and segment.start < end]
         for name, segments in tiers.items()
     }
-    return Strip(recording.name, start, end, _spectrogram(samples), clip(samples), shown)
-
-
-def _spectrogram(samples: np.ndarray) -> str:
-    """Wide-band, so that the formants show, from 0 Hz to half of `CLIP_RATE`."""
-    width = round(_WINDOW_S * CLIP_RATE)
-    padded = np.pad(samples, (width // 2 + 1, width // 2))
-    windows = np.lib.stride_tricks.sliding_window_view(
-        padded[1:] - _PRE_EMPHASIS * padded[:-1], width
-    )
-    columns = windows[np.linspace(0, len(samples), _COLUMNS).astype(int)] * np.hanning(width)
-    level_db = 20 * np.log10(np.abs(np.fft.rfft(columns, 4 * width)) + 1e-9)
-    floor_db = max(level_db.max() - _RANGE_DB, -120.0)
-    darkness = np.clip((level_db - floor_db) / _RANGE_DB, 0, 1) ** 1.3
-    file = io.BytesIO()
-    Image.fromarray((255 * (1 - darkness.T[::-1])).astype(np.uint8)).save(file, "JPEG", quality=70)
-    return data_uri(file.getvalue(), "image/jpeg")
+    columns = min(math.ceil((end - start) * _COLUMNS_PER_S), _MOST_COLUMNS)
+    levels_db = spectrogram_levels_db(samples, columns)
+    image = data_uri(spectrogram_image(levels_db, levels_db.max()), "image/jpeg")
+    return Strip(recording.name, start, end, image, clip(samples), shown)

@@ -1,24 +1,33 @@
-// One player for the whole page, so that two sounds never overlap.
-const player = new Audio();
+// One player for the whole page, so that two sounds never overlap. It uses Web Audio, because
+// an <audio> element cannot stop within a phone's length.
+let speaker;
+let stopSound = () => {};
 
-function play(uri, startSeconds = 0) {
-  player.src = uri;
-  player.currentTime = startSeconds;
-  // Starting the next sound rejects the promise of the last one.
-  player.play().catch((error) => { if (error.name !== "AbortError") throw error; });
+/** Play `uri` or a part of it. `onStart` may return a function to call when the sound ends. */
+async function play(uri, { from = 0, seconds, onStart } = {}) {
+  stopSound();
+  let wanted = true;
+  stopSound = () => {
+    wanted = false;
+  };
+  speaker ??= new AudioContext();
+  const bytes = Uint8Array.from(atob(uri.split(",")[1]), (byte) => byte.charCodeAt(0));
+  const buffer = await speaker.decodeAudioData(bytes.buffer);
+  if (!wanted) return;
+  const source = new AudioBufferSourceNode(speaker, { buffer });
+  source.connect(speaker.destination);
+  source.start(0, from, seconds);
+  source.onended = onStart?.();
+  stopSound = () => source.stop();
 }
 
 for (const button of document.querySelectorAll("button[data-sound]")) {
+  const onStart = () => {
+    button.classList.add("playing");
+    return () => button.classList.remove("playing");
+  };
   button.addEventListener("click", () => {
-    if (button.classList.contains("playing")) return player.pause();
-    play(button.dataset.sound);
-  });
-}
-
-for (const change of ["play", "pause", "emptied"]) {
-  player.addEventListener(change, () => {
-    for (const button of document.querySelectorAll("button[data-sound]")) {
-      button.classList.toggle("playing", !player.paused && button.dataset.sound === player.src);
-    }
+    if (button.classList.contains("playing")) stopSound();
+    else play(button.dataset.sound, { onStart });
   });
 }
