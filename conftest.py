@@ -6,6 +6,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from speechmani import SpeechmaniError
+from speechmani.features import Whisper, choose_front_end
+from speechmani.phones.train import _defaults
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -52,6 +56,28 @@ def few_landmarks(monkeypatch):
     """Learn in a fraction of the time, for tests of what surrounds the learning."""
     monkeypatch.setattr("speechmani.phones.train._frame_learner.LANDMARKS", 300)
     monkeypatch.setattr("speechmani.phones.train._self_training.MOST_FRAMES", 2000)
+
+
+@pytest.fixture(scope="session")
+def whisper():
+    """The real encoder. The test is skipped if its weights cannot be had."""
+    try:
+        return Whisper().find_encoder()
+    except SpeechmaniError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(autouse=True)
+def _mfccs_unless_whisper_is_asked_for(request, monkeypatch):
+    """Most tests are of what surrounds the learning, and should be quick and need no download."""
+    if isinstance(request.node, pytest.DoctestItem) and request.node.name.endswith(
+        "jobs._prior.prior"
+    ):
+        request.getfixturevalue("whisper")
+    elif "whisper" not in request.fixturenames:
+        monkeypatch.setattr(
+            _defaults, "_front_end", lambda options, *_, **__: choose_front_end(options)
+        )
 
 
 @pytest.fixture(autouse=True)

@@ -61,13 +61,18 @@ def main(recipe: Recipe) -> None:
         for language in list(SPELLINGS)[: steps // 10]
         for number, each in enumerate(espeak_speaker(language, 6.0, random))
     ]
-    priors = {"field": field(rest), "synthetic": trained([], synthetic, spoken, steps // 2, SYNTHETIC_CREDIT)}
+    priors = {
+        "field": field(rest),
+        "synthetic": trained([], synthetic, spoken, steps // 2, SYNTHETIC_CREDIT),
+    }
     errors = {}
     for name, prior in priors.items():
         priors[name], errors[name] = calibrated(prior, held_out)
     priors["field"].save(recipe.out / "held-out.prior")
     priors["synthetic"].save(recipe.out / "synthetic.prior")
-    replace(field(folders), calibration=priors["field"].calibration).save(recipe.out / "field.prior")
+    replace(field(folders), calibration=priors["field"].calibration).save(
+        recipe.out / "field.prior"
+    )
     recipe.table(
         f"Phone error rate (%) with an inventory and no labels, on {len(held_out)} languages of "
         f"voxangeles-prior. Here `field` learned from the other {len(rest)}; the shipped one "

@@ -10,8 +10,10 @@ from ._options import LabellerOptions as LabellerOptions
 from ._options import LearningOptions as LearningOptions
 from ._options import MethodOptions as MethodOptions
 from ._options import Option as Option
+from ._options import PriorOptions as PriorOptions
 from ._options import ReadingOptions as ReadingOptions
 from ._options import RunningOptions as RunningOptions
+from ._options import StartingOptions as StartingOptions
 from ._options import StrPath as StrPath
 from ._options import chosen as chosen
 from ._options import require_known as require_known

@@ -1,7 +1,7 @@
 """The options that jobs, commands and `PhoneLabeller` share. Each is declared only here."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, TypedDict
 
@@ -58,11 +58,15 @@ class ReadingOptions(TypedDict, total=False):
 class FeatureOptions(TypedDict, total=False):
     features: Annotated[
         Literal["mfcc", "logmel", "whisper", "neural", "npy"] | None,
-        Option(FEATURES, "How sound becomes frames.", default="mfcc"),
+        Option(
+            FEATURES,
+            "How sound becomes frames.",
+            default="whisper to learn running speech, else mfcc",
+        ),
     ]
     encoder: Annotated[
         StrPath | None,
-        Option(FEATURES, "The pretrained model for neural features.", "HUB_ID|FOLDER"),
+        Option(FEATURES, "The pretrained model for whisper or neural features.", "HUB_ID|FOLDER"),
     ]
     npy_dir: Annotated[
         StrPath | None, Option(FEATURES, "Your own frames: one .npy file per recording.", "FOLDER")
@@ -76,6 +80,22 @@ class RunningOptions(TypedDict, total=False):
     seed: Annotated[int, Option(RUNNING, "Seeds every random choice.", "N", "0", 0, 2**31 - 1)]
     jobs: Annotated[int | None, Option(RUNNING, "How many cores to use.", "N", "all, up to 8", 1)]
     scheduler: Annotated[str | None, Option(RUNNING, "Run on this Dask cluster.", "ADDRESS")]
+
+
+class PriorOptions(TypedDict, total=False):
+    inventory: Annotated[
+        StrPath | Collection[str] | None,
+        Option(LEARNING, "A list of the language's phones. With it, no label is needed.", "FILE"),
+    ]
+    prior: Annotated[
+        StrPath | None,
+        Option(
+            LEARNING,
+            "What is known of phones beforehand. `field` is for non-commercial use.",
+            "field|synthetic|none|FILE",
+            default="field",
+        ),
+    ]
 
 
 class MethodOptions(TypedDict, total=False):
@@ -110,11 +130,15 @@ class CorpusOptions(ReadingOptions, FeatureOptions, RunningOptions, total=False)
     """
 
 
-class LearningOptions(CorpusOptions, MethodOptions, total=False):
+class StartingOptions(CorpusOptions, PriorOptions, total=False):
+    """The keywords of `suggest` and `prior`: `CorpusOptions`, an inventory and a prior."""
+
+
+class LearningOptions(StartingOptions, MethodOptions, total=False):
     """The keywords of `label`, `train` and `evaluate`: `CorpusOptions`, and how to learn."""
 
 
-class LabellerOptions(FeatureOptions, MethodOptions, RunningOptions, total=False):
+class LabellerOptions(FeatureOptions, PriorOptions, MethodOptions, RunningOptions, total=False):
     """The keywords of `PhoneLabeller`, which is given its corpus already read."""
 
 

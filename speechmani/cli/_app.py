@@ -24,6 +24,7 @@ COMMANDS: dict[str, list[str]] = {
         "evaluate",
         "score",
         "suggest",
+        "prior",
     ],
     "Explore sounds": [
         "cluster",

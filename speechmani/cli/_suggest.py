@@ -5,11 +5,11 @@ from typing import Annotated
 import typer
 
 from speechmani import jobs
-from speechmani.base import CorpusOptions, counted
+from speechmani.base import StartingOptions, counted
 from speechmani.cli._console import say
 from speechmani.cli._options import CorpusArgument, OutArgument
 
-OPTIONS = CorpusOptions
+OPTIONS = StartingOptions
 
 
 def suggest(

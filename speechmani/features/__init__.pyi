@@ -7,6 +7,8 @@ from ._frames import Frames as Frames
 from ._front_end import FrontEnd as FrontEnd
 from ._matrix import FrameMatrix as FrameMatrix
 from ._pooling import part_means as part_means
+from ._spectra import HOP as HOP
+from ._spectra import SAMPLE_RATE as SAMPLE_RATE
 from ._stretches import steady_stretches as steady_stretches
 from ._tokens import scaled_token_vectors as scaled_token_vectors
 from ._tokens import token_vectors as token_vectors
@@ -14,12 +16,10 @@ from .extractors import LogMel as LogMel
 from .extractors import Mfcc as Mfcc
 from .extractors import Npy as Npy
 from .extractors import Wav2Vec2 as Wav2Vec2
+from .extractors import Whisper as Whisper
 from .extractors import choose_front_end as choose_front_end
 from .extractors import front_end_from_json as front_end_from_json
 from .extractors import front_end_to_json as front_end_to_json
-from ._spectra import HOP as HOP
-from ._spectra import SAMPLE_RATE as SAMPLE_RATE
-from .extractors import Whisper as Whisper
 from .extractors._whisper_network import STRIDE as STRIDE
 from .extractors._whisper_network import WhisperNetwork as WhisperNetwork
 from .extractors._whisper_network import whisper_spectra as whisper_spectra

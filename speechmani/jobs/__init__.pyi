@@ -58,3 +58,7 @@ __all__ = [
     "synth",
     "train",
 ]
+from speechmani.base import StartingOptions as StartingOptions
+
+from ._prior import PriorResult as PriorResult
+from ._prior import prior as prior

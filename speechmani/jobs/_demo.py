@@ -53,9 +53,9 @@ def demo(out: StrPath = "speechmani-demo", *, seed: int = 0, overwrite: bool = F
             (stage / "hidden" / name).parent.mkdir(parents=True, exist_ok=True)
             (corpus / name).rename(stage / "hidden" / name)
 
-        found = label(corpus, stage / "results", seed=seed).segments
+        found = label(corpus, stage / "results", features="mfcc", seed=seed).segments
         predicted = [found[recording.name] for recording in hidden]
         scores = score_segments([recording.segments for recording in hidden], predicted)
-        evaluation = evaluate(corpus, stage / "evaluation", seed=seed)
+        evaluation = evaluate(corpus, stage / "evaluation", features="mfcc", seed=seed)
         write_demo_report(stage / REPORT_NAME, labelled, hidden, predicted, scores, evaluation)
     return DemoResult(len(recordings), len(labelled), scores, evaluation, folder / REPORT_NAME)

@@ -10,8 +10,8 @@ from speechmani.base import (
     warn,
 )
 from speechmani.corpus import output_folder, write_table
-from speechmani.jobs._open_corpus import open_corpus, reading_options
-from speechmani.phones import Evaluation, Learning, cross_validate
+from speechmani.jobs._open_corpus import corpus_options, open_corpus
+from speechmani.phones import Evaluation, cross_validate, require_two_phones
 from speechmani.phones import Trial as Trial
 from speechmani.report import REPORT_NAME, write_evaluation_report
 
@@ -39,9 +39,9 @@ def evaluate(
     """
     folder = Path(out)
     staged = output_folder(folder, [TRIALS_NAME, REPORT_NAME], overwrite=overwrite)
-    learning = Learning.of(options)
-    with open_corpus(corpus, **reading_options(options)) as opened, staged as stage:
-        frames = opened.frames_to_learn_from()
+    with open_corpus(corpus, **corpus_options(options)) as opened, staged as stage:
+        require_two_phones(opened.corpus.recordings, opened.corpus.root)
+        frames, learning = opened.to_learn_from(options)
         if any(recording.offered for recording in opened.corpus.recordings):
             warn(
                 "Some labels come from a worksheet. Its tokens were chosen to be unlike each "
@@ -50,7 +50,14 @@ def evaluate(
             )
         evaluation, folds, examples = cross_validate(frames, opened.corpus, learning)
         _write_trials(stage / TRIALS_NAME, evaluation)
-        write_evaluation_report(stage / REPORT_NAME, opened.corpus, evaluation, folds, examples)
+        write_evaluation_report(
+            stage / REPORT_NAME,
+            opened.corpus,
+            evaluation,
+            folds,
+            examples,
+            learning.prior.credit if learning.prior else "",
+        )
     return evaluation
 
 

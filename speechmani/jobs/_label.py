@@ -15,7 +15,7 @@ from speechmani.base import (
     warn,
 )
 from speechmani.corpus import PREDICTED_TIER, output_folder
-from speechmani.jobs._open_corpus import open_corpus, reading_options, results_folder
+from speechmani.jobs._open_corpus import corpus_options, open_corpus, results_folder
 from speechmani.phones import Learning, Trainer, load_model
 from speechmani.report import REPORT_NAME, write_label_report
 
@@ -57,9 +57,10 @@ def label(
 ) -> LabelResult:
     """Label all that is unlabelled in `corpus`, and write TextGrids, a table and a report to `out`.
 
-    It learns from the corpus's own labels, unless `model` names a file made by `train`. Given
-    labels are kept, and so are corrections made in `out`, which are learned from too. With `format`
-    "eaf", each recording also gets an ELAN file. Time grows in proportion to the audio.
+    It learns from the corpus's own labels and from a prior, unless `model` names a file made by
+    `train`. Given labels are kept, and so are corrections made in `out`, which are learned from
+    too. With `format` "eaf", each recording also gets an ELAN file. Time grows in proportion to the
+    audio.
 
     >>> from speechmani.jobs import label, synth
     >>> said = synth("recordings", "i a s", speakers=1, utterances=3).files[2]
@@ -70,20 +71,22 @@ def label(
     """
     folder = Path(out)
     results = results_folder(folder, format, overwrite)
-    learning = Learning.of(options)
     model_file = None if model is None else Path(model)
     trained = None if model_file is None else load_model(model_file)
-    if trained is not None and learning != Learning(seed=learning.seed):
-        warn("--unlabelled, --learner, --penalty and --full-graph have no effect with --model.")
+    is_asked = Learning.of(options) != Learning(seed=options.get("seed", 0))
+    if trained is not None and (is_asked or options.get("inventory") or options.get("prior")):
+        warn("The options for learning, such as --learner, have no effect with --model.")
     front_end = None if trained is None else trained.front_end
-    with open_corpus(corpus, trained_on=front_end, **reading_options(options)) as opened:
+    with open_corpus(corpus, trained_on=front_end, **corpus_options(options)) as opened:
         opened.corpus = results.corrected(opened.corpus)
         with output_folder(folder, [REPORT_NAME], overwrite=overwrite) as stage:
-            frames = opened.frames_to_learn_from() if trained is None else opened.frames()
-            recordings = opened.corpus.recordings
             if trained is None:
+                frames, learning = opened.to_learn_from(options)
                 with step("Learning"):
+                    recordings = opened.corpus.recordings
                     trained = Trainer(frames, recordings, learning).fit(recordings)
+            else:
+                frames, recordings = opened.frames(), opened.corpus.recordings
             unlabelled = trained.unlabelled.reason if trained.unlabelled and not model else ""
             with step("Labelling"):
                 segments = trained.label(frames, recordings)
@@ -92,7 +95,12 @@ def label(
                     recordings, [{PREDICTED_TIER: s} for s in segments], stage=stage
                 )
                 write_label_report(
-                    stage / REPORT_NAME, opened.corpus, segments, model_file, unlabelled
+                    stage / REPORT_NAME,
+                    opened.corpus,
+                    segments,
+                    model_file,
+                    unlabelled,
+                    trained.credit,
                 )
     return LabelResult(
         segments={each.name: found for each, found in zip(recordings, segments, strict=True)},

@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from speechmani.base import (
     CorpusOptions,
+    LabellerOptions,
     LearningOptions,
     ReadingOptions,
     SpeechmaniError,
+    StartingOptions,
     StrPath,
     blind_workers,
     chosen,
@@ -22,9 +24,20 @@ from speechmani.base import (
     use_workers,
     warn,
 )
-from speechmani.corpus import PREDICTED_TIER, Corpus, Problem, Results, overlay, read_corpus
+from speechmani.corpus import (
+    PREDICTED_TIER,
+    Corpus,
+    Inventory,
+    Problem,
+    Problems,
+    Results,
+    as_inventory,
+    overlay,
+    read_corpus,
+    read_phone_map,
+)
 from speechmani.features import Frames, FrontEnd, cache_folder, choose_front_end, extract_frames
-from speechmani.phones import require_two_phones
+from speechmani.phones import Learning, plan, require_something_to_learn, require_two_phones
 
 MOST_WARNINGS = 10
 
@@ -61,12 +74,20 @@ class OpenCorpus:
         )
         return frames
 
-    def frames_to_learn_from(self) -> Frames:
+    def plan(self, options: StartingOptions) -> Learning:
+        """Settle the front end and the prior, now that the corpus is known."""
+        own = chosen(options, LabellerOptions)
+        self.front_end, learning = plan(own, self.corpus.recordings, inventory_of(options))
+        return learning
+
+    def to_learn_from(self, options: LearningOptions) -> tuple[Frames, Learning]:
         """Refuse too few labels before the slow work, and again in case files drop out in it."""
-        require_two_phones(self.corpus.recordings, self.corpus.root)
+        if options.get("inventory") is None:
+            require_two_phones(self.corpus.recordings, self.corpus.root)
+        require_something_to_learn(self.corpus, learning := self.plan(options))
         frames = self.frames()
-        require_two_phones(self.corpus.recordings, self.corpus.root)
-        return frames
+        require_something_to_learn(self.corpus, learning)
+        return frames, learning
 
 
 @contextmanager
@@ -97,10 +118,15 @@ def open_corpus(
         )
 
 
-def reading_options(options: LearningOptions) -> CorpusOptions:
-    """Leave out the options that say how to learn."""
-    require_known(options, LearningOptions)
+def corpus_options(options: CorpusOptions, group: Any = LearningOptions) -> CorpusOptions:
+    """Those among a job's `group` of options that say how to open the corpus."""
+    require_known(options, group)
     return chosen(options, CorpusOptions)
+
+
+def inventory_of(options: StartingOptions) -> Inventory | None:
+    inventory = as_inventory(options.get("inventory"))
+    return inventory and inventory.mapped(read_phone_map(options.get("phone_map"), Problems()))
 
 
 def results_folder(folder: Path, kind: str, overwrite: bool) -> Results:

@@ -1,23 +1,38 @@
 """Choose what to label next, and lay it out as a worksheet."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
 from speechmani.base import (
-    CorpusOptions,
+    UNKNOWN,
+    Segment,
     SpeechmaniError,
+    StartingOptions,
     StrPath,
     counted,
     staged_folder,
     step,
     warn,
 )
-from speechmani.corpus import Token, refuse_existing_worksheet, write_worksheet
-from speechmani.jobs._open_corpus import open_corpus
-from speechmani.phones import choose_tokens
+from speechmani.corpus import (
+    Recording,
+    Token,
+    around_middle,
+    overlay,
+    refuse_existing_worksheet,
+    word_tier,
+    write_worksheet,
+)
+from speechmani.features import Frames
+from speechmani.jobs._open_corpus import corpus_options, open_corpus
+from speechmani.phones import PhoneModel, Trainer, choose_tokens, labelled_tokens
 
 MAX_BUDGET = 2000
+
+Tokens = Sequence[tuple[Recording, Segment]]
 
 
 @dataclass(frozen=True)
@@ -30,13 +45,14 @@ class SuggestResult:
 
 
 def suggest(
-    corpus: StrPath, out: StrPath, *, budget: int, **options: Unpack[CorpusOptions]
+    corpus: StrPath, out: StrPath, *, budget: int, **options: Unpack[StartingOptions]
 ) -> SuggestResult:
     """Choose the `budget` tokens most worth labelling, and write them to `out` as a worksheet.
 
     They are the centres of a k-means clustering in the intrinsic embedding, in which the tokens
     already labelled are fixed centres and doubtful tokens weigh more. Speech with no boundaries is
     first cut into steady stretches. The time is O(`budget`) beyond that of reading the corpus.
+    With labels or an inventory, the worksheet also shows a guess for each token.
 
     >>> from speechmani import jobs
     >>> _ = jobs.synth("recordings", "i a u", speakers=1, utterances=2)
@@ -54,10 +70,18 @@ def suggest(
         )
     folder = Path(out)
     refuse_existing_worksheet(folder)
-    with open_corpus(corpus, **options) as opened, staged_folder(folder) as stage:
-        frames = opened.frames()
+    reading = corpus_options(options, StartingOptions)
+    with open_corpus(corpus, **reading) as opened, staged_folder(folder) as stage:
+        learning = opened.plan(options)
+        frames, recordings, model = opened.frames(), opened.corpus.recordings, None
+        if learning.inventory or len({token.label for token in labelled_tokens(recordings)}) > 1:
+            with step("Learning"):
+                training = Trainer(frames, recordings, learning).on(recordings)
+                model = training.model(True, calibrate=False)
         with step("Choosing tokens"):
-            tokens = choose_tokens(frames, opened.corpus.recordings, budget, seed=opened.seed)
+            # Without a prior, a model could not cut out the phones that it has never seen.
+            decoder = model if model and model.speech.prior else None
+            tokens = choose_tokens(frames, recordings, budget, seed=opened.seed, model=decoder)
         if not tokens:
             raise SpeechmaniError(
                 f"{corpus}: there is nothing to suggest: all of it is labelled, silent, or on an "
@@ -66,7 +90,36 @@ def suggest(
         if len(tokens) < budget:
             warn(f"{corpus}: has only {counted(len(tokens), 'token')} left to label.")
         with step("Writing the worksheet"):
-            write_worksheet(stage, tokens)
+            hints = {"guess": _guesses(model, frames, recordings, tokens), "word": _words(tokens)}
+            write_worksheet(
+                stage, tokens, {name: each for name, each in hints.items() if any(each)}
+            )
         refuse_existing_worksheet(folder)  # Another run may have finished meanwhile.
     chosen = tuple(Token(r.name, r.speaker, s.start, s.end) for r, s in tokens)
     return SuggestResult(folder, chosen, opened.skipped)
+
+
+def _guesses(
+    model: PhoneModel | None, frames: Frames, recordings: Sequence[Recording], tokens: Tokens
+) -> list[str]:
+    if model is None:
+        return []
+    asked = defaultdict(list)
+    for recording, token in sorted(tokens, key=lambda pair: pair[1].start):
+        asked[recording.name].append(replace(token, label=UNKNOWN))
+    marked = [
+        replace(r, segments=tuple(overlay(r.segments, asked[r.name])), tokens_only=True)
+        for r in recordings
+    ]
+    tiers = {r.name: tier for r, tier in zip(marked, model.label(frames, marked), strict=True)}
+    return [_label_at(tiers[recording.name], token) for recording, token in tokens]
+
+
+def _words(tokens: Tokens) -> list[str]:
+    tiers = (word_tier(recording.tiers) for recording, _ in tokens)
+    pairs = zip(tiers, tokens, strict=True)
+    return [_label_at(tier.segments, token) if tier else "" for tier, (_, token) in pairs]
+
+
+def _label_at(segments: Sequence[Segment], token: Segment) -> str:
+    return found.label if (found := around_middle(segments, token)) else ""

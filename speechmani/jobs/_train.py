@@ -11,12 +11,11 @@ from speechmani.base import (
     replacing,
     step,
 )
-from speechmani.jobs._open_corpus import open_corpus, reading_options
+from speechmani.jobs._open_corpus import corpus_options, open_corpus
 from speechmani.phones import (
-    Learning,
+    MODEL_FILE,
     Trainer,
     labelled_tokens,
-    MODEL_FILE,
     save_model,
 )
 
@@ -42,11 +41,11 @@ def train(corpus: StrPath, model: StrPath, **options: Unpack[LearningOptions]) -
     ('a', 'i', 's', 'sil')
     """
     path = Path(model)
-    learning = Learning.of(options)
     MODEL_FILE.refuse_to_replace_other_files(path)
-    with open_corpus(corpus, **reading_options(options)) as opened, replacing(path) as scratch:
+    with open_corpus(corpus, **corpus_options(options)) as opened, replacing(path) as scratch:
         scratch.touch()  # An unwritable place is refused before the slow work.
-        frames, recordings = opened.frames_to_learn_from(), opened.corpus.recordings
+        frames, learning = opened.to_learn_from(options)
+        recordings = opened.corpus.recordings
         with step("Learning"):
             trained = Trainer(frames, recordings, learning).fit(recordings)
         save_model(trained, scratch)

@@ -1,7 +1,7 @@
 from ._labeller import PhoneLabeller as PhoneLabeller
 from ._model import PhoneModel as PhoneModel
-from ._model_file import load_model as load_model
 from ._model_file import MODEL_FILE as MODEL_FILE
+from ._model_file import load_model as load_model
 from ._model_file import save_model as save_model
 from .discover._clusters import Cluster as Cluster
 from .discover._clusters import Discovery as Discovery
@@ -17,6 +17,11 @@ from .evaluate._scoring import PhoneScore as PhoneScore
 from .evaluate._scoring import Reliability as Reliability
 from .evaluate._scoring import Scores as Scores
 from .evaluate._scoring import score_segments as score_segments
+from .prior._making import taught as taught
+from .prior._prior import PRIOR_FILE as PRIOR_FILE
+from .prior._prior import load_prior as load_prior
+from .train._defaults import plan as plan
+from .train._defaults import require_something_to_learn as require_something_to_learn
 from .train._labels import labelled_tokens as labelled_tokens
 from .train._labels import require_two_phones as require_two_phones
 from .train._learning import Ingredient as Ingredient

@@ -18,12 +18,12 @@ from speechmani.base import (
     use_workers,
     warn,
 )
-from speechmani.corpus import Corpus, Recording
+from speechmani.corpus import Corpus, Recording, as_inventory
 from speechmani.features import Frames, choose_front_end, extract_frames
 from speechmani.phones._model import PhoneModel
 from speechmani.phones._model_file import load_model, save_model
+from speechmani.phones.train._defaults import plan, require_something_to_learn
 from speechmani.phones.train._labels import require_two_phones
-from speechmani.phones.train._learning import Learning
 from speechmani.phones.train._trainer import Trainer
 from speechmani.phones.train._unlabelled_audio import UnlabelledChoice
 
@@ -32,7 +32,7 @@ class PhoneLabeller:
     """Learns a corpus's phones as `speechmani label` does, and labels speech with them.
 
     The keywords are that command's options for features, learning and running, such as
-    ``features="logmel"``, ``unlabelled="ignore"`` or ``seed=1``.
+    ``inventory="a i u p t k"``, ``unlabelled="ignore"`` or ``seed=1``.
 
     >>> import speechmani
     >>> _ = speechmani.jobs.synth("recordings", "i a s", speakers=1, utterances=3)
@@ -61,20 +61,26 @@ class PhoneLabeller:
         return self._trained().unlabelled
 
     @property
+    def credit_(self) -> str:
+        """The training data and the licence of the prior, if one was used."""
+        return self._trained().credit
+
+    @property
     def frames_(self) -> Frames:
         """The frames of the corpus that it was fitted on."""
         return self._in_memory()[0]
 
     def fit(self, corpus: Corpus) -> Self:
         """Learn from the labels and the audio of `corpus`."""
-        learning = Learning.of(self.options)
-        require_two_phones(corpus.recordings, corpus.root)
+        inventory = self.options.get("inventory")
+        front_end, learning = plan(self.options, corpus.recordings, as_inventory(inventory))
+        require_something_to_learn(corpus, learning)
         with self._workers():
-            frames = extract_frames(corpus.recordings, choose_front_end(self.options))
+            frames = extract_frames(corpus.recordings, front_end)
             for problem in frames.problems:
                 warn(f"Skipped {problem}")
             recordings = [each for each in corpus.recordings if each in frames]
-            require_two_phones(recordings, corpus.root)
+            require_something_to_learn(replace(corpus, recordings=tuple(recordings)), learning)
             trainer = Trainer(frames, recordings, learning)
             self._model = trainer.fit(recordings)
         self._fitted, self._recordings = (frames, trainer), {r.name: r for r in recordings}
@@ -89,7 +95,8 @@ class PhoneLabeller:
         trainer = self._in_memory()[1]
         changed = {name: self._recording(name, each) for name, each in corrections.items()}
         recordings = self._recordings | changed
-        require_two_phones(recordings.values(), "the corrections")
+        if trainer.space.learning.inventory is None:
+            require_two_phones(recordings.values(), "the corrections")
         with self._workers():
             self._model = trainer.update(list(recordings.values()))
         self._recordings = recordings

@@ -41,6 +41,11 @@ class PhoneModel:
     tokens: TokenModel | None = None
     unlabelled: UnlabelledChoice | None = None
 
+    @property
+    def credit(self) -> str:
+        """The data and the licence of its prior, if it has one."""
+        return self.speech.prior.credit if self.speech.prior else ""
+
     def label(self, frames: Frames, recordings: Sequence[Recording]) -> list[tuple[Segment, ...]]:
         """Each recording's given segments, its tokens with labels, and its other time decoded."""
         matrices = self.speech.matrices(frames)

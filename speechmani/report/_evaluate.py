@@ -18,6 +18,7 @@ from speechmani.report._strips import MOST_STRIPS, Strip, strip
 
 MOST_IN_MATRIX = 50
 MOST_CONFUSIONS = 10
+FEW_TOKENS = 5
 
 
 def write_evaluation_report(
@@ -26,6 +27,7 @@ def write_evaluation_report(
     evaluation: Evaluation,
     folds: Sequence[Fold],
     examples: Sequence[Example],
+    credit: str,
 ) -> None:
     scores = evaluation.scores
     commonest = sorted(scores.phones, key=lambda phone: -phone.tokens)[:MOST_IN_MATRIX]
@@ -37,6 +39,9 @@ def write_evaluation_report(
         path,
         "evaluate.html",
         corpus=corpus,
+        credit=credit,
+        scarce=[f"{p.phone} ({p.tokens})" for p in scores.phones if 0 < p.tokens < FEW_TOKENS],
+        few=FEW_TOKENS,
         evaluation=evaluation,
         curves=_curves(evaluation),
         reliability=_reliability(scores),

@@ -16,8 +16,8 @@ from speechmani.report._strips import MOST_STRIPS, Strip, strip
 MOST_PHONES = 120
 MOST_DOUBTS = 12
 FEW_LABELS = 3
-CONTEXT_S = 0.04
 LONGEST_CLIP_S = 0.8
+DOUBT_STRIP_S = 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +28,8 @@ class _Token:
 
     @property
     def sound(self) -> str:
-        start = self.segment.start - CONTEXT_S
-        end = min(self.segment.end + CONTEXT_S, start + LONGEST_CLIP_S)
+        start = self.segment.start
+        end = min(self.segment.end, start + LONGEST_CLIP_S)
         return clip(read_samples(self.recording, start, end, CLIP_RATE))
 
 
@@ -50,6 +50,7 @@ def write_label_report(
     segments: Sequence[Sequence[Segment]],
     model: Path | None,
     unlabelled: str,
+    credit: str,
 ) -> None:
     given: Counter[str] = Counter()
     predicted: defaultdict[str, list[_Token]] = defaultdict(list)
@@ -63,12 +64,15 @@ def write_label_report(
                 predicted[segment.label].append(_Token(recording, segment, segment.confidence))
     tokens = [token for each in predicted.values() for token in each]
     labels = sorted(given.keys() | predicted.keys())
+    doubts = heapq.nsmallest(MOST_DOUBTS, tokens, key=lambda token: token.confidence)
+    tiers = {each.name: found for each, found in zip(corpus.recordings, segments, strict=True)}
     write_page(
         path,
         "label.html",
         corpus=corpus,
         model=model,
         unlabelled=unlabelled,
+        credit=credit,
         duration_s=sum(recording.duration_s for recording in corpus.recordings),
         given=given.total(),
         predicted=len(tokens),
@@ -77,7 +81,7 @@ def write_label_report(
         phones=[_phone(label, given[label], predicted[label]) for label in labels[:MOST_PHONES]],
         scarce=[] if model else [label for label in labels if 0 < given[label] < FEW_LABELS],
         few=FEW_LABELS,
-        doubts=heapq.nsmallest(MOST_DOUBTS, tokens, key=lambda token: token.confidence),
+        doubts=[(token, _around(token, tiers[token.recording.name])) for token in doubts],
         strips=_strips(corpus.recordings, segments),
     )
 
@@ -94,6 +98,17 @@ def _phone(label: str, given: int, tokens: Sequence[_Token]) -> _Phone:
         duration_ms=1000 * statistics.median(token.segment.duration_s for token in tokens),
         surest=ranked[-1],
         typical=ranked[len(ranked) // 2],
+    )
+
+
+def _around(token: _Token, tier: Sequence[Segment]) -> Strip:
+    lead_in_s = max(DOUBT_STRIP_S - token.segment.duration_s, 0.1) / 2
+    return strip(
+        token.recording,
+        token.segment.start,
+        {"predicted": tier},
+        duration_s=DOUBT_STRIP_S,
+        lead_in_s=lead_in_s,
     )
 
 

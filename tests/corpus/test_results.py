@@ -57,7 +57,7 @@ def test_an_output_folder_inside_the_corpus_changes_nothing(root):
     before = read_corpus(root)
     write(root, root / "labels")
     write(root, root / "labels")
-    write_worksheet(root / "round1", [(before.recordings[0], FOUND[0])])
+    write_worksheet(root / "round1", [(before.recordings[0], FOUND[0])], {})
     assert read_corpus(root) == before
 
 
@@ -92,7 +92,7 @@ def test_nobodys_labels_are_overwritten(root, tmp_path):
 def sheet(root, tmp_path):
     """Two tokens, which lie at 0.25 to 0.5 s and at 1.25 to 1.375 s in the worksheet."""
     first, second = read_corpus(root).recordings
-    write_worksheet(tmp_path / "w", [(first, FOUND[0]), (second, Segment(0.125, 0.25, "???"))])
+    write_worksheet(tmp_path / "w", [(first, FOUND[0]), (second, Segment(0.125, 0.25, "???"))], {})
     return tmp_path / "w"
 
 
@@ -154,4 +154,4 @@ def test_a_label_typed_between_two_tokens_goes_to_neither(root, sheet):
 
 def test_a_worksheet_is_never_overwritten(root, sheet):
     with pytest.raises(SpeechmaniError, match="never overwritten"):
-        write_worksheet(sheet, [(read_corpus(root).recordings[0], FOUND[0])])
+        write_worksheet(sheet, [(read_corpus(root).recordings[0], FOUND[0])], {})

@@ -172,7 +172,7 @@ def test_a_front_end_survives_json():
     ("settings", "message"),
     [
         ({"features": "plp"}, "no such front end"),
-        ({"encoder": "x", "features": "mfcc"}, "Add --features neural"),
+        ({"encoder": "x", "features": "mfcc"}, "Add --features whisper or neural"),
         ({"frame_step": 0.01}, "Add --features npy"),
         ({"features": "npy", "npy_dir": "x"}, "--frame-step SECONDS"),
         ({"features": "npy", "npy_dir": "x", "frame_step": 20}, "For 20 ms give 0.02"),

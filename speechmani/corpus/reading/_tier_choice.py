@@ -24,6 +24,7 @@ _WORD_NAME = re.compile(
     r"words?|wrd|ort|ortho\w*|kan|mots?|palabras?|palavras?|wort|syll\w*|morph\w*|gloss\w*"
     r"|utt|utterances?|sentences?|phrases?|translations?|notes?|comments?|tones?"
 )
+_WORDS = re.compile(r"\b(words?|wrd|ort(-mau)?|mots?|palabras?|palavras?|wort)$", re.IGNORECASE)
 _NEVER_PHONES = re.compile(
     r"(language|lang|lg|speaker|participant)s?([-_ ]?(id|tag|code)s?)?(@.*)?"
 )
@@ -193,6 +194,11 @@ def matching_tiers(tiers: Sequence[Tier], wanted: str | int) -> list[Tier]:
     loose = [tier for tier in tiers if normalise(tier.name).casefold() == name.casefold()]
     numbered = [tier for number, tier in enumerate(tiers, start=1) if str(number) == name]
     return numbered if isinstance(wanted, int) else exact or loose or numbered
+
+
+def word_tier(tiers: Sequence[Tier]) -> Tier | None:
+    """The last tier that is named for words."""
+    return next((t for t in reversed(tiers) if t.has_intervals and _WORDS.search(t.name)), None)
 
 
 def no_such_tier(tiers: Sequence[Tier], wanted: str | int) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from speechmani.base import SpeechmaniError
-from speechmani.corpus.sounds._ipa import Articulation, Vowel, articulations
 from speechmani.corpus._labels import is_silence
+from speechmani.corpus.sounds._ipa import Articulation, Vowel, articulations
 
 
 def _pairs(text: str) -> dict[str, str]:

@@ -2,16 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from speechmani.base import PAUSE, SpeechmaniError, warn
-from speechmani.corpus.sounds._alphabets import ipa_of, is_one_phone
-from speechmani.corpus.sounds._ipa import articulations, chart_spelling
+from speechmani.base import PAUSE, SpeechmaniError, StrPath, warn
 from speechmani.corpus._labels import is_silence, normalise
 from speechmani.corpus._problems import FileError, quoted
 from speechmani.corpus._text import read_text
+from speechmani.corpus.sounds._alphabets import ipa_of, is_one_phone
+from speechmani.corpus.sounds._ipa import articulations, chart_spelling
 
 MOST_PHONES = 500
 _MOST_LETTERS = 4
@@ -53,6 +53,14 @@ class Inventory:
         _refuse_duplicates(entries)
         return cls(sounds, silences[0] if silences else PAUSE)
 
+    def mapped(self, phone_map: Mapping[str, str]) -> "Inventory":
+        """Under a phone map's names. A phone that others are merged into keeps its own sound."""
+        renamed = {phone_map.get(name, name): sound for name, sound in self.sounds.items()}
+        renamed |= {name: sound for name, sound in self.sounds.items() if name not in phone_map}
+        silence = next(filter(is_silence, filter(None, renamed)), self.silence)
+        sounds = {name: sound for name, sound in renamed.items() if not is_silence(name)}
+        return Inventory(sounds, phone_map.get(silence, silence))
+
 
 def read_inventory(path: str | os.PathLike[str]) -> Inventory:
     """Read a text file of phones, separated by white space or commas.
@@ -68,6 +76,20 @@ def read_inventory(path: str | os.PathLike[str]) -> Inventory:
         return Inventory.of(text)
     except SpeechmaniError as error:
         raise FileError(Path(path), str(error)) from None
+
+
+def as_inventory(given: StrPath | Collection[str] | Inventory | None) -> Inventory | None:
+    """From a file's path, or in a script from the phones themselves."""
+    if isinstance(given, Inventory):
+        return given
+    if not isinstance(given, str | os.PathLike):
+        return None if given is None else Inventory.of(given)
+    looks_like_path = not isinstance(given, str) or re.search(r"[/.]", given) or " " not in given
+    return (
+        read_inventory(given)
+        if looks_like_path or os.access(given, os.F_OK)
+        else Inventory.of(str(given))
+    )
 
 
 def known_sounds(labels: Iterable[str], inventory: Inventory | None) -> dict[str, str]:

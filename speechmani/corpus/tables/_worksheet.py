@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,8 +33,13 @@ def refuse_existing_worksheet(folder: Path) -> None:
         )
 
 
-def write_worksheet(folder: Path, tokens: Sequence[tuple[Recording, Segment]]) -> None:
-    """Write the sound, the TextGrid and the table, with the tokens in the order given."""
+def write_worksheet(
+    folder: Path, tokens: Sequence[tuple[Recording, Segment]], hints: Mapping[str, Sequence[str]]
+) -> None:
+    """Write the sound, the TextGrid and the table, with the tokens in the order given.
+
+    Each of the `hints` is a further tier and column, with a text for each token.
+    """
     refuse_existing_worksheet(folder)
     rate = min(48000, max(recording.sample_rate for recording, _ in tokens))
     clips, sources, rows, position = [], [], [], 0
@@ -48,9 +53,13 @@ def write_worksheet(folder: Path, tokens: Sequence[tuple[Recording, Segment]]) -
         position += len(clips[-1])
     blanks = tuple(replace(source, label="") for source in sources)
     tiers = [Tier("label", blanks), Tier("source", tuple(sources))]
+    for name, texts in hints.items():
+        pairs = zip(sources, texts, strict=True)
+        tiers.append(Tier(name, tuple(replace(source, label=text) for source, text in pairs)))
+        rows = [[*row, text] for row, text in zip(rows, texts, strict=True)]
     sound, table, grid = (folder / name for name in WORKSHEET_FILES)
     write_audio(sound, np.concatenate(clips), rate)
-    write_table(table, [*COLUMNS, "worksheet_start"], rows)
+    write_table(table, [*COLUMNS, "worksheet_start", *hints], rows)
     write_annotation(grid, tiers, duration_s=position / rate)
 
 

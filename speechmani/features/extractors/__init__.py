@@ -14,7 +14,9 @@ from speechmani.features.extractors._spectral import LogMel, Mfcc
 from speechmani.features.extractors._wav2vec2 import Wav2Vec2
 from speechmani.features.extractors._whisper import Whisper
 
-FRONT_ENDS: dict[str, type[FrontEnd]] = {each.kind: each for each in (Mfcc, LogMel, Whisper, Wav2Vec2, Npy)}
+FRONT_ENDS: dict[str, type[FrontEnd]] = {
+    each.kind: each for each in (Mfcc, LogMel, Whisper, Wav2Vec2, Npy)
+}
 
 
 def choose_front_end(options: FeatureOptions, trained_on: FrontEnd | None = None) -> FrontEnd:
@@ -23,7 +25,8 @@ def choose_front_end(options: FeatureOptions, trained_on: FrontEnd | None = None
     >>> choose_front_end({"features": "logmel"})
     LogMel(top_hz=None)
     """
-    kind = options.get("features") or (trained_on or Mfcc).kind
+    usual = Whisper if options.get("encoder") else Mfcc
+    kind = options.get("features") or (trained_on or usual).kind
     if kind not in FRONT_ENDS:
         raise SpeechmaniError(
             f"--features {kind}: no such front end. Choose one of {', '.join(FRONT_ENDS)}."

@@ -131,7 +131,9 @@ def in_chunks(
 
 def _gain(spectra: Entry) -> float:
     """The factor that brings a recording's loudest vowels to one level, whatever the recorder."""
-    loudness = np.concatenate([spectra[rows][:, 0].copy() for rows in blocks(spectra.shape[0], 8192)])
+    loudness = np.concatenate(
+        [spectra[rows][:, 0].copy() for rows in blocks(spectra.shape[0], 8192)]
+    )
     peak_db = float(np.quantile(loudness.astype(np.float32), 0.995))
     return 10 ** (min(_USUAL_PEAK_DB - peak_db, _MOST_GAIN_DB) / 20)
 

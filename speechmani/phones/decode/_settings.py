@@ -35,6 +35,6 @@ class Decoding:
     usual_frames: int = 8
 
     def paced(self, typical_frames: float) -> Self:
-        """In slow speech a part of a phone is long enough to pass for another, so cuts cost more."""
+        """In slow speech a part of a phone could pass for another phone, so cuts cost more."""
         slowness = min(max(typical_frames - self.usual_frames - 1, 0), 7)
         return replace(self, span_bonus=self.span_bonus - 0.8 * slowness)

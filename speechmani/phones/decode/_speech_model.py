@@ -137,7 +137,9 @@ class SpeechModel:
         scores[last, more] = self._span_scores(batch, evidence, spans) + self.decoding.span_bonus
         places = np.column_stack([counts.cumsum() - counts, counts.cumsum()])
         first_classes = np.concatenate([classes for _, classes in paths])
-        repeats = np.where((before > 0) & (np.diff(first_classes, prepend=-1) == 0), first_classes, -1)
+        repeats = np.where(
+            (before > 0) & (np.diff(first_classes, prepend=-1) == 0), first_classes, -1
+        )
         joined = []
         for edges, classes in best_paths(
             scores, places, as_wholes, self.log_pairs, boundaries[pieces[:, 0]]

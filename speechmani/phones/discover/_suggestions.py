@@ -6,9 +6,10 @@ import numpy as np
 from scipy.stats import rankdata
 
 from speechmani.base import UNKNOWN, Segment
-from speechmani.corpus import Recording
+from speechmani.corpus import Recording, is_silence
 from speechmani.features import Frames, token_vectors
 from speechmani.phones._intervals import SLACK_S, Intervals
+from speechmani.phones._model import PhoneModel
 from speechmani.phones.discover._candidate_tokens import pieces, proposed_tokens
 from speechmani.phones.discover._k_means import representatives
 from speechmani.phones.train._learning import Learning
@@ -22,13 +23,23 @@ _DIMENSIONS = 200
 
 
 def choose_tokens(
-    frames: Frames, recordings: Sequence[Recording], budget: int, *, seed: int = 0
+    frames: Frames,
+    recordings: Sequence[Recording],
+    budget: int,
+    *,
+    seed: int = 0,
+    model: PhoneModel | None = None,
 ) -> list[tuple[Recording, Segment]]:
     """Up to `budget` unlabelled tokens, or stretches of unsegmented speech, the most useful first.
 
-    None overlaps a given label or anything that a worksheet has already offered.
+    None overlaps a given label or anything that a worksheet has already offered. With a
+    `model`, the stretches are segments that it decodes, which are more often one whole phone.
     """
-    proposed = proposed_tokens(frames, recordings, _searched(recordings, seed))
+    spans = _searched(recordings, seed)
+    if model is None:
+        proposed = proposed_tokens(frames, recordings, spans)
+    else:
+        proposed = _decoded_tokens(model, frames, recordings, spans)
     segments = [[*_own_tokens(r), *more] for r, more in zip(recordings, proposed, strict=True)]
     tokens = [
         (r, segment) for r, each in zip(recordings, segments, strict=True) for segment in each
@@ -77,6 +88,24 @@ def choose_vectors(
     points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-12)
     open_points, settled_points = np.split(points, [len(candidates)])
     return candidates[representatives(open_points, weights, settled_points, budget, seed=seed)]
+
+
+def _decoded_tokens(
+    model: PhoneModel,
+    frames: Frames,
+    recordings: Sequence[Recording],
+    spans: Sequence[tuple[Recording, Segment]],
+) -> list[list[Segment]]:
+    free: dict[str, list[Segment]] = {recording.name: [] for recording in recordings}
+    for recording, span in spans:
+        free[recording.name].append(span)
+    found = []
+    for recording, tier in zip(recordings, model.label(frames, recordings), strict=True):
+        phones = [s for s in tier if s.confidence is not None and not is_silence(s.label)]
+        inside_s = Intervals.of(free[recording.name]).overlap_s(phones)
+        whole = (s for s, time in zip(phones, inside_s, strict=True) if time > s.duration_s - 1e-4)
+        found.append([Segment(s.start, s.end, UNKNOWN) for s in whole])
+    return found
 
 
 def _own_tokens(recording: Recording) -> list[Segment]:

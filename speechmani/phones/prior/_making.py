@@ -24,7 +24,11 @@ STEPS_PER_MINUTE, MOST_STEPS = 100, 1000
 
 
 def taught(
-    start: Prior, corpora: Sequence[Corpus], inventory: Inventory | None, encoder: Whisper, seed: int
+    start: Prior,
+    corpora: Sequence[Corpus],
+    inventory: Inventory | None,
+    encoder: Whisper,
+    seed: int,
 ) -> Prior:
     """The prior `start`, having gone on to learn from the labels of the `corpora`."""
     voices: dict[tuple[int, str], list[Recording]] = defaultdict(list)

@@ -44,10 +44,12 @@ class PriorScores:
 
     @classmethod
     def of(cls, prior: Prior, phones: Sequence[str], sounds: Mapping[str, str]) -> Self:
-        """The scores before any label. `sounds` has the IPA of the `phones` for which it is known."""
+        """The scores before any label. `sounds` has the IPA of those `phones` whose sound is known."""
         spoken = {phone: sounds[phone] for phone in phones if phone in sounds}
         apart = marks_closures(phones)
-        closures = {p: s.replace(_UNRELEASED, "") for p, s in spoken.items() if apart and _UNRELEASED in s}
+        closures = {
+            p: s.replace(_UNRELEASED, "") for p, s in spoken.items() if apart and _UNRELEASED in s
+        }
         distinct = [PAUSE, *sorted({closures.get(p, s) for p, s in spoken.items()})]
         silences = [is_silence(phone) for phone in phones]
         released, closed = np.zeros((2, len(distinct), STATES, len(phones), STATES), np.float32)

@@ -68,7 +68,7 @@ class Labels:
         return np.r_[False, (rows[1:, 0] <= rows[:-1, 1]) & (recording[1:] == recording[:-1])]
 
     def lone_probabilities(self, unseen: float = 1e-30) -> np.ndarray:
-        """P(column | row) if a phone told nothing of the next. One with no token counts `unseen`."""
+        """P(column | row) if a phone told nothing of the next. One with none counts `unseen`."""
         smoothed = np.where(self.counts > 0, self.counts + 1, unseen)
         return np.tile(smoothed / smoothed.sum(), (len(self.phones), 1))
 

@@ -21,8 +21,10 @@ _FEWEST = 20
 _PER_TOKEN = 0.5
 
 
-def with_pauses(frames: Frames, recordings: Sequence[Recording], seed: int, name: str = PAUSE) -> list[Recording]:
-    """Label some of the quiet unlabelled time with this `name`, unless a label marks silence already.
+def with_pauses(
+    frames: Frames, recordings: Sequence[Recording], seed: int, name: str = PAUSE
+) -> list[Recording]:
+    """Give some of the quiet unlabelled time this `name`, unless a label marks silence already.
 
     Pauses beside the user's labels come first, since they also show where speech begins and ends.
     """
@@ -42,7 +44,10 @@ def with_pauses(frames: Frames, recordings: Sequence[Recording], seed: int, name
             key=lambda pause: (edges.isdisjoint((pause.start, pause.end)), random.random()),
         )[:room]
         room -= len(pauses)
-        segments = sorted([*recording.segments, *(replace(pause, label=name) for pause in pauses)], key=lambda segment: segment.start)
+        segments = sorted(
+            [*recording.segments, *(replace(pause, label=name) for pause in pauses)],
+            key=lambda segment: segment.start,
+        )
         result[number] = replace(recording, segments=tuple(segments))
     return result
 

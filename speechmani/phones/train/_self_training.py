@@ -31,7 +31,9 @@ class SelfTraining:
     ) -> None:
         space, self._targets = learner.space, learner.targets
         time = unlabelled_time(space.frames, recordings, model.decoding.longest_passage)
-        self._batches = time.sample(MOST_FRAMES * (1 if len(learner.labels) else 2), space.learning.seed).batches()
+        self._batches = time.sample(
+            MOST_FRAMES * (1 if len(learner.labels) else 2), space.learning.seed
+        ).batches()
         self.found: Labels | None = None
         if self._batches:
             self._learn(model, learner)
@@ -68,7 +70,8 @@ class PriorAdaptation(SelfTraining):
     """A prior errs consistently on a new voice. Its surest segments teach a model of that voice.
 
     That model reads other features than the prior does, and whole segments, so it does not just
-    repeat the prior's mistakes. With no labels, the segments also give the pace and the phone pairs.
+    repeat the prior's mistakes. With no labels, the segments also give the pace and the phone
+    pairs.
     """
 
     def improved(

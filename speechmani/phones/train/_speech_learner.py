@@ -87,7 +87,9 @@ class SpeechLearner:
             decoding.paced(labels.typical_frames) if prior else decoding,
             states,
             self._boundary_weights * (Ingredient.BOUNDARIES not in without),
-            np.log(labels.lone_probabilities(unseen)) if Ingredient.PHONE_PAIRS in without else pairs,
+            np.log(labels.lone_probabilities(unseen))
+            if Ingredient.PHONE_PAIRS in without
+            else pairs,
             logits,
             prior,
         )

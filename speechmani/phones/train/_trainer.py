@@ -126,7 +126,9 @@ class Training:
             np.hstack([[], *(f.errors for f in self._held_out(use))]) for use in (True, False)
         )
         # The folds do not adapt a prior, which has paid on even a minute of speech.
-        is_ample = bool(self.learner.prior) or has_ample_speech(self._space.frames, self._recordings)
+        is_ample = bool(self.learner.prior) or has_ample_speech(
+            self._space.frames, self._recordings
+        )
         return UnlabelledChoice.from_errors(*errors, is_ample=is_ample)
 
     def model(self, use: bool | None = None, *, calibrate: bool = True) -> PhoneModel:
