@@ -10,13 +10,20 @@ from _recipe import mean_and_spread
 from matplotlib.axes import Axes
 
 from speechmani.corpus import Recording, read_corpus
-from speechmani.features import Frames
-from speechmani.phones import PhoneModel, Trainer, score_segments
+from speechmani.features import Frames, FrontEnd, choose_front_end, extract_frames
+from speechmani.phones import Learning, PhoneModel, Trainer, load_prior, score_segments
 
 ACCURACY, ERROR = "token accuracy", "phone error rate"
 LEARNERS = {"with unlabelled audio": True, "supervised": False}
 AUTO = "auto"
 ARCTIC_TEST = 40
+METHODS = {
+    "default": "--features whisper --prior field",
+    "whisper": "--features whisper --prior none",
+    "mfcc": "--features mfcc",
+    "logmel": "--features logmel",
+    "neural": "--features neural",
+}
 
 Measures = dict[str, float]
 Curves = Mapping[tuple[int, str], Sequence[Measures]]
@@ -26,6 +33,19 @@ Curves = Mapping[tuple[int, str], Sequence[Measures]]
 def arctic_fold(folder: Path) -> Fold:
     recordings = read_corpus(folder).recordings
     return Fold(train=recordings[:-ARCTIC_TEST], test=recordings[-ARCTIC_TEST:])
+
+
+def method(name: str) -> tuple[FrontEnd, Learning]:
+    """The front end and the learning that one of the `METHODS` stands for."""
+    features = METHODS[name].split()[1]
+    prior = load_prior("field") if name == "default" else None
+    return choose_front_end({"features": features}), Learning(prior=prior)
+
+
+def fold_frames(fold: Fold, front_end: FrontEnd) -> Frames:
+    """Whatever the front end fits, it fits on the training audio alone."""
+    fitted = extract_frames(fold.train, front_end).front_end
+    return extract_frames([*fold.train, *fold.test], fitted)
 
 
 def draw_labels(recordings: Sequence[Recording], count: int, *seed: int) -> list[Recording]:
@@ -51,12 +71,15 @@ def measure(model: PhoneModel, frames: Frames, test: Sequence[Recording]) -> Mea
 
 
 def learning_curves(
-    folds: Sequence[tuple[Fold, Frames]], counts: Sequence[int], draws: int
+    folds: Sequence[tuple[Fold, Frames]],
+    counts: Sequence[int],
+    draws: int,
+    learning: Learning | None = None,
 ) -> Curves:
     """Both learners on the same draws, and whichever of them `--unlabelled auto` chooses."""
     curves: dict[tuple[int, str], list[Measures]] = {}
     for number, (fold, frames) in enumerate(folds):
-        trainer = Trainer(frames, [unlabelled(each) for each in fold.train])
+        trainer = Trainer(frames, [unlabelled(each) for each in fold.train], learning)
         for count, draw in product(counts, range(draws)):
             training = trainer.on(draw_labels(fold.train, count, number, draw))
             found = {use: measure(training.model(use), frames, fold.test) for use in (True, False)}

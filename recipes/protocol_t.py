@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from _continuous import (
     ACCURACY,
     ERROR,
+    METHODS,
     calibration_rows,
     curve_rows,
+    fold_frames,
     learning_curves,
+    method,
     plot_curves,
 )
 from _corpora import Fold, timit_folds, timit_recordings
@@ -16,11 +19,6 @@ from _recipe import Recipe, run
 from matplotlib.figure import Figure
 
 from speechmani.corpus import Recording
-from speechmani.features import (
-    Frames,
-    choose_front_end,
-    extract_frames,
-)
 
 CORE_TEST_SPEAKERS = frozenset(
     "mdab0 mwbt0 felc0 mtas1 mwew0 fpas0 mjmp0 mlnt0 fpkt0 mlll0 mtls0 fjlm0 "  # noqa: SIM905
@@ -39,12 +37,15 @@ def main(recipe: Recipe) -> None:
     figure = Figure((10, 4), layout="constrained")
     panels = figure.subplots(1, 2)
     calibration = []
-    kinds = recipe.arguments.features or (["mfcc"] if recipe.quick else ["mfcc", "neural"])
+    kinds = recipe.arguments.features or (
+        ["mfcc"] if recipe.quick else ["default", "whisper", "mfcc", "neural"]
+    )
     for number, kind in enumerate(kinds):
-        with_frames = [(fold, fold_frames(fold, kind)) for fold in folds]
-        curves = learning_curves(with_frames, counts, draws)
+        front_end, learning = method(kind)
+        with_frames = [(fold, fold_frames(fold, front_end)) for fold in folds]
+        curves = learning_curves(with_frames, counts, draws, learning)
         recipe.table(
-            f"Protocol T with `--features {kind}`, in per cent: mean ± standard deviation over "
+            f"Protocol T with `{METHODS[kind]}`, in per cent: mean ± standard deviation over "
             f"{len(folds)} × {draws} folds and draws, with {sizes}. Test speakers are new and stay "
             "out of both graphs. Token accuracy has the true boundaries; the rest have none.",
             curve_rows(curves),
@@ -76,15 +77,8 @@ def full_timit(recordings: Sequence[Recording]) -> list[Fold]:
     return [Fold(train, test)] if train and test else []
 
 
-def fold_frames(fold: Fold, kind: str) -> Frames:
-    """Whatever the front end fits, it fits on the training audio alone."""
-    fitted = extract_frames(fold.train, choose_front_end({"features": kind})).front_end
-    return extract_frames([*fold.train, *fold.test], fitted)
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    choices = ("mfcc", "logmel", "neural")
-    parser.add_argument("--features", nargs="+", choices=choices, help="default: mfcc neural")
+    parser.add_argument("--features", nargs="+", choices=METHODS, help="default: all but logmel")
 
 
 if __name__ == "__main__":

@@ -22,7 +22,9 @@ def main(recipe: Recipe) -> None:
     root = recipe.corpus("voxangeles")
     languages = sorted({path.parent for path in root.rglob("*.TextGrid")})
     languages = languages[:1] if recipe.quick else languages
-    kinds = recipe.arguments.features or (["mfcc"] if recipe.quick else ["mfcc", "neural"])
+    kinds = recipe.arguments.features or (
+        ["mfcc"] if recipe.quick else ["whisper", "mfcc", "neural"]
+    )
 
     figure = Figure((8, 4), layout="constrained")
     axes, width = figure.subplots(), 0.4 / len(kinds)
@@ -72,8 +74,8 @@ def measure(language: Path, kind: str) -> list[float]:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    choices = ("mfcc", "logmel", "neural")
-    parser.add_argument("--features", nargs="+", choices=choices, help="default: mfcc neural")
+    choices = ("mfcc", "logmel", "whisper", "neural")
+    parser.add_argument("--features", nargs="+", choices=choices, help="default: all but logmel")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ import psutil
 RECIPES = Path(__file__).parent
 SECTIONS = {
     "Labelling speech": {
+        "protocol_z": "From an inventory and no labels (protocol Z)",
         "protocol_t": "New speakers (protocol T)",
         "protocol_a": "One speaker and much audio (protocol A)",
         "protocol_v": "Field word lists (protocol V)",
@@ -25,6 +26,7 @@ SECTIONS = {
         "ablation": "What each ingredient is worth",
         "self_training": "When self-training pays",
     },
+    "Transcripts": {"from_transcripts": "Long recordings, and learning from transcripts"},
     "Choosing labels": {
         "protocol_s": "Tokens (protocol S)",
         "suggest_speech": "Unsegmented speech",
@@ -50,7 +52,13 @@ SECTIONS = {
         "betti_shapes": "Betti numbers",
         "torus_or_sphere": "Torus or sphere",
     },
+    "The shipped weights": {
+        "train_priors": "The priors",
+        "train_boundaries": "The aligner's boundary network",
+    },
     "Speed and memory": {
+        "protocol_f": "Forced alignment (protocol F)",
+        "encoder_speed": "The encoders",
         "command_speed": "Small jobs, and corrections",
         "scale": "Up to ten hours of audio",
         "learner_speed": "The learners' speed",

@@ -4,6 +4,7 @@ from ._errors import SpeechmaniWarning as SpeechmaniWarning
 from ._errors import warn as warn
 from ._files import replacing as replacing
 from ._files import staged_folder as staged_folder
+from ._options import AligningOptions as AligningOptions
 from ._options import CorpusOptions as CorpusOptions
 from ._options import FeatureOptions as FeatureOptions
 from ._options import LabellerOptions as LabellerOptions
@@ -15,6 +16,9 @@ from ._options import ReadingOptions as ReadingOptions
 from ._options import RunningOptions as RunningOptions
 from ._options import StartingOptions as StartingOptions
 from ._options import StrPath as StrPath
+from ._options import TrainingOptions as TrainingOptions
+from ._options import TranscriptOptions as TranscriptOptions
+from ._options import as_list as as_list
 from ._options import chosen as chosen
 from ._options import require_known as require_known
 from ._progress import report_progress as report_progress

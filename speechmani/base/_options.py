@@ -10,6 +10,7 @@ StrPath = str | os.PathLike[str]
 READING = "Reading the corpus"
 FEATURES = "Features"
 LEARNING = "Learning"
+TRANSCRIPTS = "Transcripts"
 RUNNING = "Running"
 
 
@@ -98,6 +99,24 @@ class PriorOptions(TypedDict, total=False):
     ]
 
 
+class TranscriptOptions(TypedDict, total=False):
+    spelling: Annotated[
+        StrPath | None,
+        Option(
+            TRANSCRIPTS,
+            "Words are in IPA, each item is one phone, or a file has rules such as `sh ʃ`.",
+            "ipa|phones|FILE",
+        ),
+    ]
+    dictionary: Annotated[
+        StrPath | None, Option(TRANSCRIPTS, "A word and its phones on each line.", "FILE")
+    ]
+    transcript_tier: Annotated[
+        str | Sequence[str] | None,
+        Option(TRANSCRIPTS, "The tier that holds what one speaker said.", "NAME"),
+    ]
+
+
 class MethodOptions(TypedDict, total=False):
     unlabelled: Annotated[
         Literal["auto", "use", "ignore"],
@@ -135,11 +154,24 @@ class StartingOptions(CorpusOptions, PriorOptions, total=False):
 
 
 class LearningOptions(StartingOptions, MethodOptions, total=False):
-    """The keywords of `label`, `train` and `evaluate`: `CorpusOptions`, and how to learn."""
+    """The keywords of `evaluate`: `StartingOptions`, and how to learn."""
+
+
+class AligningOptions(StartingOptions, TranscriptOptions, total=False):
+    """The keywords of `align` and `check`: `StartingOptions`, and how to read transcripts."""
+
+
+class TrainingOptions(LearningOptions, TranscriptOptions, total=False):
+    """The keywords of `label` and `train`: `LearningOptions`, and how to read transcripts."""
 
 
 class LabellerOptions(FeatureOptions, PriorOptions, MethodOptions, RunningOptions, total=False):
     """The keywords of `PhoneLabeller`, which is given its corpus already read."""
+
+
+def as_list(given: Any) -> list[Any]:
+    """The values of an option that may be left out, given once, or repeated."""
+    return [given] if isinstance(given, str | os.PathLike) else list(given or ())
 
 
 def chosen(options: Mapping[str, Any], group: Any) -> Any:

@@ -20,6 +20,7 @@ COMMANDS: dict[str, list[str]] = {
         "demo",
         "check",
         "label",
+        "align",
         "train",
         "evaluate",
         "score",

@@ -1,11 +1,12 @@
 import typer
 
 from speechmani import jobs
-from speechmani.base import CorpusOptions, counted, duration
+from speechmani.base import AligningOptions, counted, duration
 from speechmani.cli._console import INPUT_PROBLEM, say, show_table
 from speechmani.cli._options import CorpusArgument
 
-OPTIONS = CorpusOptions
+OPTIONS = AligningOptions
+MOST_WORDS = 30
 
 
 def check(context: typer.Context, corpus: CorpusArgument) -> None:
@@ -26,6 +27,19 @@ def check(context: typer.Context, corpus: CorpusArgument) -> None:
             ([p.phone, p.tokens, _minutes(p.duration_s), p.speakers] for p in result.phones),
         )
         say("")
+    if result.words:
+        show_table(
+            ["Word", "Phones", "Tokens"],
+            (
+                [w.word, " | ".join(map(" ".join, w.variants)), w.tokens]
+                for w in result.words[:MOST_WORDS]
+            ),
+            left=2,
+        )
+        say(f"The transcripts have {counted(len(result.words), 'different word')}.\n")
+    elif result.transcribed:
+        have = counted(result.transcribed, "recording")
+        say(f"Transcripts were found for {have}. Add --spelling or --dictionary to check them.\n")
     if result.speakers:
         show_table(
             ["Speaker", "Recordings", "Minutes", "Labelled minutes", "Tokens"],

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from speechmani import jobs
-from speechmani.base import PAUSE, LearningOptions, counted, duration
+from speechmani.base import PAUSE, TrainingOptions, counted, duration
 from speechmani.cli._console import say
 from speechmani.cli._options import (
     CorpusArgument,
@@ -13,7 +13,7 @@ from speechmani.cli._options import (
     OverwriteOption,
 )
 
-OPTIONS = LearningOptions
+OPTIONS = TrainingOptions
 
 
 def label(
@@ -36,7 +36,7 @@ def label(
     """
     result = jobs.label(corpus, out, model=model, format=kind, overwrite=overwrite, **context.obj)
     predicted = sum(
-        segment.confidence is not None and segment.label != PAUSE
+        segment.runner_up is not None and segment.label != PAUSE
         for segments in result.segments.values()
         for segment in segments
     )

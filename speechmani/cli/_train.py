@@ -4,11 +4,11 @@ from typing import Annotated
 import typer
 
 from speechmani import jobs
-from speechmani.base import LearningOptions, counted, duration
+from speechmani.base import TrainingOptions, counted, duration
 from speechmani.cli._console import say
 from speechmani.cli._options import CorpusArgument
 
-OPTIONS = LearningOptions
+OPTIONS = TrainingOptions
 
 
 def train(

@@ -5,6 +5,7 @@ from ._problems import Problem as Problem
 from ._problems import Problems as Problems
 from ._problems import quoted as quoted
 from ._problems import some as some
+from ._problems import stop_at_errors as stop_at_errors
 from ._records import CHECKED_TIER as CHECKED_TIER
 from ._records import PREDICTED_TIER as PREDICTED_TIER
 from ._records import Corpus as Corpus
@@ -63,3 +64,9 @@ from .tables._table import read_table as read_table
 from .tables._table import write_table as write_table
 from .tables._worksheet import refuse_existing_worksheet as refuse_existing_worksheet
 from .tables._worksheet import write_worksheet as write_worksheet
+from .transcripts._finding import Transcripts as Transcripts
+from .transcripts._finding import Turn as Turn
+from .transcripts._finding import find_transcripts as find_transcripts
+from .transcripts._finding import transcript_rows as transcript_rows
+from .transcripts._spelling import Speller as Speller
+from .transcripts._spelling import Word as Word

@@ -1,64 +1,48 @@
-from ._cache import CacheUsage, cache
-from ._check import CheckResult, PhoneCount, Problem, SpeakerCount, check
-from ._cluster import Cluster, ClusterResult, Token, cluster
-from ._convert import ConvertResult, convert
-from ._demo import DemoResult, demo
-from ._evaluate import Evaluation, Trial, evaluate
-from ._features import FeaturesResult, features
-from ._fetch import FetchResult, fetch
-from ._geometry import GeometryResult, geometry
-from ._label import LabelResult, label
-from ._manifold import ManifoldResult, manifold
-from ._open_corpus import CorpusOptions, LearningOptions
-from ._score import PhoneScore, Reliability, Scores, score
-from ._suggest import SuggestResult, suggest
-from ._synth import SynthesizedFile, SynthResult, synth
-from ._train import TrainResult, train
-
-__all__ = [
-    "CacheUsage",
-    "CheckResult",
-    "Cluster",
-    "ClusterResult",
-    "ConvertResult",
-    "CorpusOptions",
-    "DemoResult",
-    "Evaluation",
-    "FeaturesResult",
-    "FetchResult",
-    "GeometryResult",
-    "LabelResult",
-    "LearningOptions",
-    "ManifoldResult",
-    "PhoneCount",
-    "PhoneScore",
-    "Problem",
-    "Reliability",
-    "Scores",
-    "SpeakerCount",
-    "SuggestResult",
-    "SynthResult",
-    "SynthesizedFile",
-    "Token",
-    "TrainResult",
-    "Trial",
-    "cache",
-    "check",
-    "cluster",
-    "convert",
-    "demo",
-    "evaluate",
-    "features",
-    "fetch",
-    "geometry",
-    "label",
-    "manifold",
-    "score",
-    "suggest",
-    "synth",
-    "train",
-]
-from speechmani.base import StartingOptions as StartingOptions
-
+from ._align import AlignResult as AlignResult
+from ._align import align as align
+from ._cache import CacheUsage as CacheUsage
+from ._cache import cache as cache
+from ._check import CheckResult as CheckResult
+from ._check import PhoneCount as PhoneCount
+from ._check import Problem as Problem
+from ._check import SpeakerCount as SpeakerCount
+from ._check import check as check
+from ._cluster import Cluster as Cluster
+from ._cluster import ClusterResult as ClusterResult
+from ._cluster import Token as Token
+from ._cluster import cluster as cluster
+from ._convert import ConvertResult as ConvertResult
+from ._convert import convert as convert
+from ._demo import DemoResult as DemoResult
+from ._demo import demo as demo
+from ._evaluate import Evaluation as Evaluation
+from ._evaluate import Trial as Trial
+from ._evaluate import evaluate as evaluate
+from ._features import FeaturesResult as FeaturesResult
+from ._features import features as features
+from ._fetch import FetchResult as FetchResult
+from ._fetch import fetch as fetch
+from ._geometry import GeometryResult as GeometryResult
+from ._geometry import geometry as geometry
+from ._label import LabelResult as LabelResult
+from ._label import label as label
+from ._manifold import ManifoldResult as ManifoldResult
+from ._manifold import manifold as manifold
+from ._open_corpus import AligningOptions as AligningOptions
+from ._open_corpus import CorpusOptions as CorpusOptions
+from ._open_corpus import LearningOptions as LearningOptions
+from ._open_corpus import StartingOptions as StartingOptions
+from ._open_corpus import TrainingOptions as TrainingOptions
 from ._prior import PriorResult as PriorResult
 from ._prior import prior as prior
+from ._score import PhoneScore as PhoneScore
+from ._score import Reliability as Reliability
+from ._score import Scores as Scores
+from ._score import score as score
+from ._suggest import SuggestResult as SuggestResult
+from ._suggest import suggest as suggest
+from ._synth import SynthesizedFile as SynthesizedFile
+from ._synth import SynthResult as SynthResult
+from ._synth import synth as synth
+from ._train import TrainResult as TrainResult
+from ._train import train as train

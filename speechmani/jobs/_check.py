@@ -1,13 +1,14 @@
 """List a corpus's problems, and count what it holds."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
-from speechmani.base import PAUSE, UNKNOWN, CorpusOptions, Segment, StrPath, map_workers
+from speechmani.base import PAUSE, UNKNOWN, AligningOptions, Segment, StrPath, map_workers
 from speechmani.corpus import FileError, Problem, Recording, read_blocks
-from speechmani.jobs._open_corpus import open_corpus
+from speechmani.jobs._open_corpus import open_transcribed
+from speechmani.jobs._transcripts import asks_for_transcripts, spelling_problems, transcripts_of
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,22 @@ class SpeakerCount:
 
 
 @dataclass(frozen=True)
+class WordCount:
+    """A word of the transcripts, its `tokens`, and each way in which it may be said."""
+
+    word: str
+    tokens: int
+    variants: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
 class CheckResult:
     """Every problem, errors first, and counts of what is usable, the commonest phone first.
 
     A problem has a `file`, a `message` and a `severity`: ``"warning"``, ``"error"`` (something is
     left out) or ``"fatal"`` (the other commands would stop). The corpus is `ok` if it has only
-    warnings.
+    warnings. `transcribed` counts the recordings with a transcript, and with a spelling or a
+    dictionary, `words` shows how those would be spelled out.
 
     >>> CheckResult(problems=(), phones=(), speakers=(), unlabelled_tokens=0).ok
     True
@@ -55,16 +66,18 @@ class CheckResult:
     phones: tuple[PhoneCount, ...]
     speakers: tuple[SpeakerCount, ...]
     unlabelled_tokens: int
+    transcribed: int = 0
+    words: tuple[WordCount, ...] = ()
 
     @property
     def ok(self) -> bool:
         return all(problem.severity == "warning" for problem in self.problems)
 
 
-def check(corpus: StrPath, **options: Unpack[CorpusOptions]) -> CheckResult:
+def check(corpus: StrPath, **options: Unpack[AligningOptions]) -> CheckResult:
     """Read a corpus as the other jobs would, and decode all its audio. Nothing is written.
 
-    `options` are those of `CorpusOptions`. Bad files are listed in the result, never raised.
+    `options` are those of `AligningOptions`. Bad files are listed in the result, never raised.
 
     >>> from pathlib import Path
     >>> from speechmani import jobs
@@ -72,16 +85,22 @@ def check(corpus: StrPath, **options: Unpack[CorpusOptions]) -> CheckResult:
     >>> print(jobs.check(".").problems[0])
     take.wav: the file is empty (0 bytes). Copy it again, or remove it.
     """
-    with open_corpus(corpus, quiet=True, **options) as opened:
+    with open_transcribed(corpus, options, AligningOptions, quiet=True) as opened:
         read = opened.corpus
         damage = list(map_workers(_damage, read.recordings, "Decoding audio"))
     sound = [r for r, problem in zip(read.recordings, damage, strict=True) if problem is None]
     problems = [*read.problems, *filter(None, damage)]
+    transcripts = transcripts_of(read, options)
+    if is_asked := asks_for_transcripts(options):
+        problems += [*transcripts.problems, *spelling_problems(read, transcripts)]
+    words = Counter(transcripts.words if is_asked else ())
     return CheckResult(
         problems=tuple(sorted(problems, key=lambda problem: problem.severity == "warning")),
         phones=_count_phones(sound),
         speakers=_count_speakers(sound),
         unlabelled_tokens=sum(s.label == UNKNOWN for r in sound for s in r.segments),
+        transcribed=len(transcripts.turns),
+        words=tuple(WordCount(w.text, count, w.variants) for w, count in words.most_common()),
     )
 
 

@@ -7,15 +7,18 @@ from typing import TYPE_CHECKING, Literal, Unpack
 
 from speechmani.base import (
     PAUSE,
-    LearningOptions,
     Segment,
     StrPath,
+    TrainingOptions,
     data_frame,
     step,
     warn,
 )
 from speechmani.corpus import PREDICTED_TIER, output_folder
-from speechmani.jobs._open_corpus import corpus_options, open_corpus, results_folder
+from speechmani.jobs._open_corpus import (
+    open_transcribed,
+    results_folder,
+)
 from speechmani.phones import Learning, Trainer, load_model
 from speechmani.report import REPORT_NAME, write_label_report
 
@@ -53,7 +56,7 @@ def label(
     model: StrPath | None = None,
     format: Literal["textgrid", "eaf"] = "textgrid",
     overwrite: bool = False,
-    **options: Unpack[LearningOptions],
+    **options: Unpack[TrainingOptions],
 ) -> LabelResult:
     """Label all that is unlabelled in `corpus`, and write TextGrids, a table and a report to `out`.
 
@@ -77,9 +80,10 @@ def label(
     if trained is not None and (is_asked or options.get("inventory") or options.get("prior")):
         warn("The options for learning, such as --learner, have no effect with --model.")
     front_end = None if trained is None else trained.front_end
-    with open_corpus(corpus, trained_on=front_end, **corpus_options(options)) as opened:
+    with open_transcribed(corpus, options, TrainingOptions, trained_on=front_end) as opened:
         opened.corpus = results.corrected(opened.corpus)
         with output_folder(folder, [REPORT_NAME], overwrite=overwrite) as stage:
+            credit = opened.use_transcripts(options)
             if trained is None:
                 frames, learning = opened.to_learn_from(options)
                 with step("Learning"):
@@ -100,7 +104,7 @@ def label(
                     segments,
                     model_file,
                     unlabelled,
-                    trained.credit,
+                    trained.credit or credit,
                 )
     return LabelResult(
         segments={each.name: found for each, found in zip(recordings, segments, strict=True)},

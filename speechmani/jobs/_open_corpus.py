@@ -1,13 +1,13 @@
 """The first step of every job on a corpus."""
 
-import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
 
 from speechmani.base import (
+    AligningOptions,
     CorpusOptions,
     LabellerOptions,
     LearningOptions,
@@ -15,6 +15,8 @@ from speechmani.base import (
     SpeechmaniError,
     StartingOptions,
     StrPath,
+    TrainingOptions,
+    as_list,
     blind_workers,
     chosen,
     counted,
@@ -35,9 +37,23 @@ from speechmani.corpus import (
     overlay,
     read_corpus,
     read_phone_map,
+    stop_at_errors,
 )
 from speechmani.features import Frames, FrontEnd, cache_folder, choose_front_end, extract_frames
-from speechmani.phones import Learning, plan, require_something_to_learn, require_two_phones
+from speechmani.jobs._transcripts import (
+    aligned,
+    asks_for_transcripts,
+    mention_transcripts,
+    transcript_tables,
+    with_aligned_labels,
+)
+from speechmani.phones import (
+    Learning,
+    listener_for,
+    plan,
+    require_something_to_learn,
+    require_two_phones,
+)
 
 MOST_WARNINGS = 10
 
@@ -63,16 +79,27 @@ class OpenCorpus:
         """
         with step("Preparing features"):
             frames = extract_frames(self.corpus.recordings, self.front_end)
-        if frames.problems and self.strict:
-            raise SpeechmaniError(str(frames.problems[0]))
-        if not self.quiet:
-            _warn_of(frames.problems)
-        self.corpus = replace(
-            self.corpus,
-            recordings=tuple(each for each in self.corpus.recordings if each in frames),
-            problems=self.corpus.problems + frames.problems,
-        )
+        self.add_problems(frames.problems)
+        usable = tuple(each for each in self.corpus.recordings if each in frames)
+        self.corpus = replace(self.corpus, recordings=usable)
         return frames
+
+    def add_problems(self, problems: Sequence[Problem]) -> None:
+        stop_at_errors(problems, strict=self.strict)
+        if not self.quiet:
+            _warn_of(problems)
+        self.corpus = replace(self.corpus, problems=(*self.corpus.problems, *problems))
+
+    def use_transcripts(self, options: TrainingOptions) -> str:
+        """Make labels of the transcripts, if the options ask for that. Give any credit due."""
+        aligning = chosen(options, AligningOptions)
+        if not asks_for_transcripts(options):
+            mention_transcripts(self.corpus, aligning)
+            return ""
+        alignment = aligned(self.corpus, aligning)[1]
+        self.add_problems(alignment.problems)
+        self.corpus = with_aligned_labels(self.corpus, alignment)
+        return listener_for(options.get("prior")).credit
 
     def plan(self, options: StartingOptions) -> Learning:
         """Settle the front end and the prior, now that the corpus is known."""
@@ -96,6 +123,7 @@ def open_corpus(
     /,
     *,
     quiet: bool = False,
+    transcribed: bool = False,
     trained_on: FrontEnd | None = None,
     **options: Unpack[CorpusOptions],
 ) -> Iterator[OpenCorpus]:
@@ -107,7 +135,9 @@ def open_corpus(
     front_end = choose_front_end(options, trained_on)
     with use_workers(options.get("jobs"), options.get("scheduler")):
         with step("Reading the corpus"):
-            corpus = read_corpus(folder, **chosen(options, ReadingOptions), keep_going=quiet)
+            corpus = read_corpus(
+                folder, **chosen(options, ReadingOptions), keep_going=quiet, transcribed=transcribed
+            )
         corpus = _with_checked(corpus, options)
         if not quiet:
             _warn_of(corpus.problems)
@@ -116,6 +146,17 @@ def open_corpus(
         yield OpenCorpus(
             corpus, front_end, options.get("seed", 0), options.get("strict", False), quiet
         )
+
+
+def open_transcribed(
+    folder: StrPath, options: AligningOptions, group: Any, *, always: bool = False, **settings: Any
+) -> AbstractContextManager[OpenCorpus]:
+    """Open the corpus of a job whose `group` of options may name transcripts."""
+    reading = corpus_options(options, group)
+    if transcribed := always or asks_for_transcripts(options):
+        tables = transcript_tables(options)
+        reading["labels"] = [p for p in as_list(options.get("labels")) if Path(p) not in tables]
+    return open_corpus(folder, transcribed=transcribed, **settings, **reading)
 
 
 def corpus_options(options: CorpusOptions, group: Any = LearningOptions) -> CorpusOptions:
@@ -137,9 +178,8 @@ def results_folder(folder: Path, kind: str, overwrite: bool) -> Results:
 
 def labelled_results(options: ReadingOptions) -> list[Results]:
     """The results folders among ``--labels``."""
-    given = options.get("labels") or ()
-    paths = [given] if isinstance(given, str | os.PathLike) else given
-    return [results for path in paths if (results := Results(Path(path))).exists]
+    found = (Results(Path(path)) for path in as_list(options.get("labels")))
+    return [results for results in found if results.exists]
 
 
 def _with_checked(corpus: Corpus, options: CorpusOptions) -> Corpus:

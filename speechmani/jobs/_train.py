@@ -6,12 +6,12 @@ from typing import Unpack
 
 from speechmani.base import (
     PAUSE,
-    LearningOptions,
     StrPath,
+    TrainingOptions,
     replacing,
     step,
 )
-from speechmani.jobs._open_corpus import corpus_options, open_corpus
+from speechmani.jobs._open_corpus import open_transcribed
 from speechmani.phones import (
     MODEL_FILE,
     Trainer,
@@ -32,7 +32,7 @@ class TrainResult:
     unlabelled: str = ""
 
 
-def train(corpus: StrPath, model: StrPath, **options: Unpack[LearningOptions]) -> TrainResult:
+def train(corpus: StrPath, model: StrPath, **options: Unpack[TrainingOptions]) -> TrainResult:
     """Learn from `corpus` as `label` does, and write the file that ``label(model=...)`` reads.
 
     >>> from speechmani.jobs import synth, train
@@ -42,8 +42,9 @@ def train(corpus: StrPath, model: StrPath, **options: Unpack[LearningOptions]) -
     """
     path = Path(model)
     MODEL_FILE.refuse_to_replace_other_files(path)
-    with open_corpus(corpus, **corpus_options(options)) as opened, replacing(path) as scratch:
+    with open_transcribed(corpus, options, TrainingOptions) as opened, replacing(path) as scratch:
         scratch.touch()  # An unwritable place is refused before the slow work.
+        opened.use_transcripts(options)
         frames, learning = opened.to_learn_from(options)
         recordings = opened.corpus.recordings
         with step("Learning"):

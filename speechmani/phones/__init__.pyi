@@ -1,8 +1,14 @@
+from ._intervals import Intervals as Intervals
 from ._labeller import PhoneLabeller as PhoneLabeller
 from ._model import PhoneModel as PhoneModel
 from ._model_file import MODEL_FILE as MODEL_FILE
 from ._model_file import load_model as load_model
 from ._model_file import save_model as save_model
+from .align._aligner import align_transcripts as align_transcripts
+from .align._alignment import Alignment as Alignment
+from .align._alignment import Disagreement as Disagreement
+from .align._alignment import tier_name as tier_name
+from .align._listeners import listener_for as listener_for
 from .discover._clusters import Cluster as Cluster
 from .discover._clusters import Discovery as Discovery
 from .discover._clusters import find_clusters as find_clusters

@@ -23,6 +23,13 @@ class Intervals:
     def of(cls, segments: Sequence[Segment]) -> Self:
         return cls(np.array([(s.start, s.end) for s in segments], dtype=float).reshape(-1, 2))
 
+    @classmethod
+    def merged(cls, segments: Sequence[Segment]) -> Self:
+        """The time that the segments cover, though they may overlap and come in any order."""
+        edges = np.sort(cls.of(segments).edges, axis=0)
+        edges[1:, 0] = np.maximum(edges[1:, 0], edges[:-1, 1])
+        return cls(edges)
+
     @property
     def duration_s(self) -> float:
         return float(np.diff(self.edges).sum())

@@ -1,3 +1,4 @@
+from ._align import write_alignment_report as write_alignment_report
 from ._cluster import NAMES_TABLE as NAMES_TABLE
 from ._cluster import commonest as commonest
 from ._cluster import write_cluster_report as write_cluster_report

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from speechmani.base import UNKNOWN, Segment, SpeechmaniError, track
+from speechmani.base import UNKNOWN, Segment, SpeechmaniError, as_list, track
 from speechmani.corpus._intervals import in_order, overlay
 from speechmani.corpus._problems import Problems, some, stop_at_errors
 from speechmani.corpus._records import PREDICTED_TIER, Corpus, Recording
@@ -39,11 +39,13 @@ def read_corpus(
     channel: int | None = None,
     strict: bool = False,
     keep_going: bool = False,
+    transcribed: bool = False,
 ) -> Corpus:
     """Read every recording's header and labels. docs/formats.md gives the rules.
 
     A bad file is left out and listed in the result's `problems`; `strict` raises instead.
-    With `keep_going`, even a fatal problem is only listed, and the corpus may be empty.
+    With `keep_going`, even a fatal problem is only listed, and the corpus may be empty. If the
+    corpus is known to be `transcribed`, words and sentences are passed over without a warning.
 
     >>> import speechmani
     >>> _ = speechmani.jobs.synth("recordings", "i a", speakers=1, utterances=2)
@@ -61,14 +63,12 @@ def read_corpus(
     mapping: Mapping[str, str] = {}
     with problems.catching("fatal"):
         mapping = read_phone_map(phone_map, problems)
-    paths = [labels] if isinstance(labels, str | os.PathLike) else labels or ()
+    paths = as_list(labels)
     layout = lay_out(
         root, [Path(path).resolve() for path in paths], problems, predicted=tier == PREDICTED_TIER
     )
     speakers = find_speakers(root, layout, speaker_pattern, problems)
-    chooser = Chooser(
-        tier, problems, ignored=[ignore_tier] if isinstance(ignore_tier, str) else ignore_tier or ()
-    )
+    chooser = Chooser(tier, problems, ignored=as_list(ignore_tier), transcribed=transcribed)
     found = []
     for name, path in track(layout.audio.items(), "Reading the corpus", len(layout.audio)):
         with problems.catching():
@@ -79,7 +79,9 @@ def read_corpus(
     layers = _Layers(layout.layers, found, empty == "silence", problems)
     recordings = [layers.label(recording, chosen) for recording, chosen in found]
     seen = {segment.label for recording in recordings for segment in recording.segments}
-    if not seen:  # perhaps the files that were taken for notes were meant as labels
+    if (
+        not seen and not transcribed
+    ):  # perhaps the files that were taken for notes were meant as labels
         for error in chooser.passed_over:
             problems.note(error.args[0])(error.args[1])
     if seen.isdisjoint(mapping):

@@ -67,6 +67,7 @@ class Chooser:
     problems: Problems
     prefer_predicted: bool = False
     ignored: Sequence[str] = ()
+    transcribed: bool = False
     passed_over: list[NotLabelsError] = field(default_factory=list)
     _names_seen: dict[str, None] = field(default_factory=dict)
     _was_found: bool = False
@@ -83,7 +84,7 @@ class Chooser:
             except NotLabelsError as error:
                 if source.path.suffix.lower() in GENERIC_SUFFIXES:
                     self.passed_over.append(error)
-                elif not choices:
+                elif not choices and not self.transcribed:
                     note(error.args[1])
                 continue
             except FileError as error:
@@ -129,10 +130,13 @@ class Chooser:
         if not (labelled := _labelled(tier)):
             has_any = any(segment.label.strip() for segment in tier.segments)
             return Choice(path, tiers, tier, Fit.PHONES if has_any else Fit.UNLABELLED)
+        if self.transcribed and self.wanted is None and not seems_to_hold_phones(tier):
+            return Choice(path, tiers)
         if are_utterances(labelled) and self.wanted != PREDICTED_TIER:
             note(
                 f"tier {quoted(tier.name)} holds sentences rather than phones, so it is not "
-                "learned from. If another tier has the phones, choose it with --tier."
+                "learned from as it stands. To align it and learn from that, give --spelling "
+                "or --dictionary. If another tier has the phones, choose it with --tier."
             )
             return Choice(path, tiers)
         is_words = _look_like_words(labelled) or (self.wanted is None and _name_rank(tier) < 0)
@@ -259,6 +263,14 @@ def _name_rank(tier: Tier) -> int:
 
 def _labelled(tier: Tier) -> list[Segment]:
     return [s for s in tier.segments if not is_silence(normalise(s.label))]
+
+
+def seems_to_hold_phones(tier: Tier) -> bool:
+    labelled = _labelled(tier)
+    if are_utterances(labelled) or _name_rank(tier) < 0 or not labelled:
+        return False
+    is_brief = median(segment.duration_s for segment in labelled) < 0.3
+    return _name_rank(tier) >= 2 or (is_brief and not _look_like_words(labelled))
 
 
 def are_utterances(labelled: Sequence[Segment]) -> bool:

@@ -47,7 +47,7 @@ def choose_tokens(
     labels = np.array([segment.label for _, segment in tokens])
     was_offered = np.concatenate(
         [
-            _merged(recording.offered).overlap_s(each) > SLACK_S
+            Intervals.merged(recording.offered).overlap_s(each) > SLACK_S
             for recording, each in zip(recordings, segments, strict=True)
         ]
     )
@@ -126,13 +126,6 @@ def _free_time(recording: Recording) -> Iterator[Segment]:
     # Whoever marked the tokens in a recording has said what in it is to be labelled.
     if recording.tokens_only or any(s.label == UNKNOWN for s in recording.segments):
         return
-    taken = _merged([*recording.segments, *recording.offered])
+    taken = Intervals.merged([*recording.segments, *recording.offered])
     for start, end in taken.rest(0.0, recording.duration_s).edges:
         yield from pieces(start, end)
-
-
-def _merged(segments: Sequence[Segment]) -> Intervals:
-    """The time that the segments cover, though they may overlap and come in any order."""
-    edges = np.sort(Intervals.of(segments).edges, axis=0)
-    edges[1:, 0] = np.maximum(edges[1:, 0], edges[:-1, 1])
-    return Intervals(edges)

@@ -14,6 +14,9 @@ from speechmani.phones.prior._network import Weights
 
 SHIPPED = ("field", "synthetic")
 
+# Fitted on the languages that calibrate the priors.
+_CROWDING, _USUAL_PHONES, _FEWEST_PHONES = 2.2, 36, 15
+
 
 @dataclass(frozen=True, eq=False)
 class Prior:
@@ -28,6 +31,14 @@ class Prior:
     boundary_weights: np.ndarray = field(repr=False)
     calibration: np.ndarray = field(repr=False)
     credit: str
+
+    def calibration_for(self, phones: int) -> np.ndarray:
+        """The more phones an inventory tells apart, the less often the same margin is right."""
+        return self.calibration - [
+            0,
+            0,
+            _CROWDING * np.log(max(phones, _FEWEST_PHONES) / _USUAL_PHONES),
+        ]
 
     def save(self, path: Path) -> None:
         arrays = {name: each.astype(np.float16) for name, each in self.weights.arrays().items()}

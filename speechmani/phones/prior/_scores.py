@@ -44,7 +44,7 @@ class PriorScores:
 
     @classmethod
     def of(cls, prior: Prior, phones: Sequence[str], sounds: Mapping[str, str]) -> Self:
-        """The scores before any label. `sounds` has the IPA of those `phones` whose sound is known."""
+        """The scores before any label. `sounds` has the IPA of the `phones`, where known."""
         spoken = {phone: sounds[phone] for phone in phones if phone in sounds}
         apart = marks_closures(phones)
         closures = {

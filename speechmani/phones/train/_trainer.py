@@ -138,7 +138,9 @@ class Training:
         """
         choice = self.choice if use is None else UnlabelledChoice.asked("use" if use else "ignore")
         prior = self._space.learning.prior
-        usual = Calibration(*prior.calibration) if prior and self.learner.prior else Calibration()
+        usual = Calibration()
+        if prior and self.learner.prior:
+            usual = Calibration(*prior.calibration_for(len(self.learner.labels.phones)))
         return PhoneModel(
             self._space.frames.front_end,
             self.learner.labels.phones,

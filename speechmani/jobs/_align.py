@@ -1,0 +1,100 @@
+"""Find the times of the words and phones of a corpus's transcripts."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Unpack
+
+from speechmani.base import AligningOptions, Segment, StrPath, data_frame, step
+from speechmani.corpus import output_folder, write_table
+from speechmani.jobs._open_corpus import open_transcribed, results_folder
+from speechmani.jobs._transcripts import aligned
+from speechmani.phones import Disagreement, listener_for, tier_name
+from speechmani.report import REPORT_NAME, write_alignment_report
+
+if TYPE_CHECKING:
+    import pandas
+
+DISAGREEMENTS_NAME = "disagreements.csv"
+
+
+@dataclass(frozen=True)
+class AlignResult:
+    """What `align` found.
+
+    `tiers` holds each aligned recording's ``words`` and ``phones``, under the audio's relative
+    path. `unspelt` counts the words that got no phones. `disagreements` are the places where the
+    transcript and the audio seem to differ, the worst first.
+    """
+
+    tiers: Mapping[str, Mapping[str, tuple[Segment, ...]]] = field(repr=False)
+    unspelt: Mapping[str, int]
+    disagreements: tuple[Disagreement, ...] = field(repr=False)
+    skipped: tuple[str, ...]
+    report: Path
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each word and each phone. This needs pandas."""
+        return data_frame(
+            {"file": file, "tier": name, **asdict(segment)}
+            for file, tiers in self.tiers.items()
+            for name, tier in tiers.items()
+            for segment in tier
+        )
+
+
+def align(
+    corpus: StrPath,
+    out: StrPath,
+    *,
+    format: Literal["textgrid", "eaf"] = "textgrid",
+    overwrite: bool = False,
+    **options: Unpack[AligningOptions],
+) -> AlignResult:
+    """Align each transcript with its audio, and write TextGrids, tables and a report to `out`.
+
+    The model is learned from the corpus itself. With no `spelling` and no `dictionary`, the words
+    are read as IPA. Corrections made in `out` are kept. Time grows in proportion to the audio.
+
+    >>> from speechmani.jobs import align, synth
+    >>> _ = synth("recordings/take.wav", "sil s a m i sil")
+    >>> Path("recordings/take.TextGrid").unlink()
+    >>> _ = Path("recordings/take.txt").write_text("Sami.")
+    >>> [phone.label for phone in align("recordings", "aligned").tiers["take.wav"]["phones"]]
+    ['s', 'a', 'm', 'i']
+    """
+    folder = Path(out)
+    results = results_folder(folder, format, overwrite)
+    staged = output_folder(folder, [REPORT_NAME, DISAGREEMENTS_NAME], overwrite=overwrite)
+    with open_transcribed(corpus, options, AligningOptions, always=True) as opened, staged as stage:
+        opened.corpus = results.corrected(opened.corpus)
+        transcripts, found = aligned(opened.corpus, options)
+        opened.add_problems(found.problems)
+        recordings = [each for each in opened.corpus.recordings if each.name in found.tiers]
+        parents = {
+            name: {
+                tier_name(turn, kind): turn.tier for turn in turns for kind in ("words", "phones")
+            }
+            for name, turns in transcripts.turns.items()
+        }
+        with step("Writing the results"):
+            tiers = [found.tiers[each.name] for each in recordings]
+            drafts = results.write(recordings, tiers, stage=stage, parents=parents)
+            rows = ([d.file, d.start, d.end, d.cause, d.words] for d in found.disagreements)
+            write_table(
+                stage / DISAGREEMENTS_NAME, ["file", "start", "end", "cause", "words"], rows
+            )
+            credit = listener_for(options.get("prior")).credit
+            write_alignment_report(
+                stage / REPORT_NAME, opened.corpus, found, transcripts.unspelt, credit
+            )
+    return AlignResult(
+        tiers={
+            recording.name: {n: tuple(s for s in draft.tiers[n] if s.label) for n in own}
+            for recording, own, draft in zip(recordings, tiers, drafts, strict=True)
+        },
+        unspelt=dict(transcripts.unspelt.most_common()),
+        disagreements=found.disagreements,
+        skipped=opened.skipped,
+        report=folder / REPORT_NAME,
+    )

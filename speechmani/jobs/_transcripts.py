@@ -1,0 +1,130 @@
+"""The step that `align`, `label`, `train` and `check` share: using a corpus's transcripts."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from speechmani.base import (
+    PAUSE,
+    AligningOptions,
+    Segment,
+    SpeechmaniError,
+    TranscriptOptions,
+    as_list,
+    counted,
+    step,
+    warn,
+)
+from speechmani.corpus import (
+    Corpus,
+    Interval,
+    Problem,
+    Recording,
+    Speller,
+    Transcripts,
+    around_middle,
+    as_inventory,
+    find_transcripts,
+    is_silence,
+    overlay,
+    quoted,
+    some,
+    transcript_rows,
+)
+from speechmani.phones import Alignment, Intervals, align_transcripts, listener_for
+
+_SHORTEST_PAUSE_S = 0.02
+
+
+def asks_for_transcripts(options: TranscriptOptions) -> bool:
+    return any(options.get(name) for name in TranscriptOptions.__optional_keys__)
+
+
+def transcript_tables(options: AligningOptions) -> list[Path]:
+    return [Path(each) for each in as_list(options.get("labels")) if transcript_rows(Path(each))]
+
+
+def transcripts_of(corpus: Corpus, options: AligningOptions) -> Transcripts:
+    inventory = as_inventory(options.get("inventory"))
+    phones = {s.label for recording in corpus.recordings for s in recording.segments}
+    phones |= set(inventory.sounds if inventory else ())
+    return find_transcripts(
+        corpus,
+        Speller(options.get("spelling"), options.get("dictionary"), phones),
+        tables=transcript_tables(options),
+        wanted=as_list(options.get("transcript_tier")),
+        ignored=as_list(options.get("ignore_tier")),
+    )
+
+
+def spelling_problems(corpus: Corpus, transcripts: Transcripts) -> list[Problem]:
+    if not (unspelt := transcripts.unspelt):
+        return []
+    listed = some((f"{quoted(word)} ({count})" for word, count in unspelt.most_common()), 20)
+    message = (
+        f"{counted(len(unspelt), 'word')} cannot be spelled out, and will get no phones: {listed}. "
+        "Add them to --dictionary, or their letters to the rules of --spelling."
+    )
+    return [Problem(corpus.root.name, message, "warning")]
+
+
+def aligned(corpus: Corpus, options: AligningOptions) -> tuple[Transcripts, Alignment]:
+    """The alignment's problems include those of finding and spelling the transcripts."""
+    transcripts = transcripts_of(corpus, options)
+    if not any(word.variants for word in transcripts.words):
+        causes = [*spelling_problems(corpus, transcripts), *transcripts.problems]
+        raise SpeechmaniError(
+            str(causes[0])
+            if causes
+            else f"{corpus.root}: no transcript was found. Put a .txt file beside each recording, "
+            "name a tier with --transcript-tier, or give --labels a table of `file` and `text`."
+        )
+    with step("Aligning"):
+        listener = listener_for(options.get("prior"))
+        found = align_transcripts(corpus.recordings, transcripts, listener, options.get("seed", 0))
+    problems = (*transcripts.problems, *found.problems, *spelling_problems(corpus, transcripts))
+    return transcripts, replace(found, problems=problems)
+
+
+def with_aligned_labels(corpus: Corpus, alignment: Alignment) -> Corpus:
+    """Lay the corpus's own labels over the aligned phones and the pauses between those."""
+    phones = (s for tiers in alignment.tiers.values() for tier in tiers.values() for s in tier)
+    labels = {s.label for each in corpus.recordings for s in each.segments} | {
+        s.label for s in phones
+    }
+    silence = max(filter(is_silence, labels), default=PAUSE)
+    recordings = tuple(
+        replace(r, segments=tuple(overlay(_aligned_labels(r, alignment, silence), r.segments)))
+        for r in corpus.recordings
+    )
+    return replace(corpus, recordings=recordings)
+
+
+def _aligned_labels(recording: Recording, alignment: Alignment, silence: str) -> list[Segment]:
+    """Doubtful words are left out, and so is the later of two phones that speakers say at once."""
+    covered = sorted(alignment.covered.get(recording.name, ()), key=lambda s: s.start)
+    tiers = alignment.tiers.get(recording.name, {})
+    phones: list[Segment] = []
+    for tier in (tier for name, tier in tiers.items() if name.endswith("phones")):
+        phones = overlay([s for s in tier if around_middle(covered, s)], phones)
+    gaps = Intervals.of(phones).rest(0.0, recording.duration_s).edges.tolist()
+    outside = Intervals.merged(covered).rest(0.0, recording.duration_s).edges.tolist()
+    pauses = overlay(
+        [Segment(*gap, PAUSE) for gap in gaps], [Segment(*each, "-") for each in outside]
+    )
+    kept = (s for s in pauses if s.label == PAUSE and s.duration_s >= _SHORTEST_PAUSE_S)
+    found: list[Segment] = []
+    for s in overlay([replace(pause, label=silence) for pause in kept], phones):
+        if found and s.label == found[-1].label == silence and s.start - found[-1].end < 1e-3:
+            s = replace(s, start=found.pop().start)
+        found.append(Interval(s.start, s.end, s.label, s.confidence, source="aligned"))
+    return found
+
+
+def mention_transcripts(corpus: Corpus, options: AligningOptions) -> None:
+    """Say so if recordings without phone labels have transcripts that are going unused."""
+    bare = replace(corpus, recordings=tuple(r for r in corpus.recordings if not r.segments))
+    if count := len(transcripts_of(bare, options).turns):
+        warn(
+            f"Transcripts were seen for {counted(count, 'recording')}, and are not used. To align "
+            "them and learn from them, add --spelling ipa, --spelling RULES or --dictionary FILE."
+        )

@@ -1,0 +1,1 @@
+"""Forced alignment: the times of the words and phones of a transcript."""

@@ -1,0 +1,53 @@
+"""The page that `align` writes."""
+
+from collections import Counter
+from pathlib import Path
+
+from speechmani.base import Segment
+from speechmani.corpus import Corpus
+from speechmani.phones import Alignment
+from speechmani.report._page import spread, write_page
+from speechmani.report._strips import MOST_STRIPS, strip
+
+MOST_DISAGREEMENTS = 24
+_DOUBT_STRIP_S = 1.6
+
+
+def write_alignment_report(
+    path: Path, corpus: Corpus, alignment: Alignment, unspelt: Counter[str], credit: str
+) -> None:
+    recordings, tiers = {each.name: each for each in corpus.recordings}, alignment.tiers
+    words = [
+        (file, word)
+        for file, own in tiers.items()
+        for name, tier in own.items()
+        if name.endswith("words")
+        for word in tier
+    ]
+    samples = dict(words[index] for index in spread(len(words), MOST_STRIPS)[::-1])
+    write_page(
+        path,
+        "align.html",
+        corpus=corpus,
+        credit=credit,
+        recordings=len(tiers),
+        words=len(words),
+        spoken_s=sum(word.duration_s for _, word in words),
+        unspelt=unspelt.most_common(),
+        count=len(alignment.disagreements),
+        doubts=[
+            (
+                each,
+                Segment(each.start, each.end, each.words),
+                strip(
+                    recordings[each.file],
+                    each.start,
+                    tiers[each.file],
+                    duration_s=_DOUBT_STRIP_S,
+                    lead_in_s=0.5,
+                ),
+            )
+            for each in alignment.disagreements[:MOST_DISAGREEMENTS]
+        ],
+        strips=[strip(recordings[f], w.start, tiers[f]) for f, w in reversed(samples.items())],
+    )
