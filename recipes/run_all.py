@@ -27,6 +27,7 @@ SECTIONS = {
         "self_training": "When self-training pays",
     },
     "Transcripts": {"from_transcripts": "Long recordings, and learning from transcripts"},
+    "Measurements": {"protocol_m": "Formants, pitch and tone (protocol M)"},
     "Choosing labels": {
         "protocol_s": "Tokens (protocol S)",
         "suggest_speech": "Unsegmented speech",
@@ -54,10 +55,12 @@ SECTIONS = {
     },
     "The shipped weights": {
         "train_priors": "The priors",
+        "train_formant_tracker": "The formant tracker",
         "train_boundaries": "The aligner's boundary network",
     },
     "Speed and memory": {
         "protocol_f": "Forced alignment (protocol F)",
+        "tracker_speed": "The trackers",
         "encoder_speed": "The encoders",
         "command_speed": "Small jobs, and corrections",
         "scale": "Up to ten hours of audio",

@@ -9,6 +9,7 @@ from ._options import CorpusOptions as CorpusOptions
 from ._options import FeatureOptions as FeatureOptions
 from ._options import LabellerOptions as LabellerOptions
 from ._options import LearningOptions as LearningOptions
+from ._options import MeasuringOptions as MeasuringOptions
 from ._options import MethodOptions as MethodOptions
 from ._options import Option as Option
 from ._options import PriorOptions as PriorOptions

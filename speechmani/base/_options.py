@@ -149,6 +149,10 @@ class CorpusOptions(ReadingOptions, FeatureOptions, RunningOptions, total=False)
     """
 
 
+class MeasuringOptions(ReadingOptions, RunningOptions, total=False):
+    """The keywords of `measure`: how to read the corpus, and where to run."""
+
+
 class StartingOptions(CorpusOptions, PriorOptions, total=False):
     """The keywords of `suggest` and `prior`: `CorpusOptions`, an inventory and a prior."""
 

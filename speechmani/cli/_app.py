@@ -27,7 +27,8 @@ COMMANDS: dict[str, list[str]] = {
         "suggest",
         "prior",
     ],
-    "Explore sounds": [
+    "Measure and explore sounds": [
+        "measure",
         "cluster",
         "geometry",
         "synth",

@@ -62,6 +62,7 @@ from .tables._phone_map import read_phone_map as read_phone_map
 from .tables._table import Row as Row
 from .tables._table import read_table as read_table
 from .tables._table import write_table as write_table
+from .tables._workbook import write_workbook as write_workbook
 from .tables._worksheet import refuse_existing_worksheet as refuse_existing_worksheet
 from .tables._worksheet import write_worksheet as write_worksheet
 from .transcripts._finding import Transcripts as Transcripts

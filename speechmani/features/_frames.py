@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -34,6 +34,9 @@ class Frames:
     extracted: int = 0
     _derived: dict[str, FrameMatrix] = field(default_factory=dict, repr=False)
 
+    memo: dict[str, Any] = field(default_factory=dict, repr=False)
+    """What others have worked out about these recordings' audio. Excerpts share it."""
+
     step_s = STEP_S
 
     def __contains__(self, recording: Recording) -> bool:
@@ -47,6 +50,11 @@ class Frames:
     def span(self, recording: Recording) -> slice:
         number = self._numbers[recording.name]
         return slice(*self.matrix.starts[number : number + 2].tolist())
+
+    def origin(self, recording: Recording) -> tuple[str, float, float]:
+        """A key for the audio that this is part of, where in it this starts, and its length."""
+        source = self.sources[self._numbers[recording.name]]
+        return source.spectra.key, source.rows.start * STEP_S, source.spectra.shape[0] * STEP_S
 
     def loudness_db(self, recording: Recording) -> np.ndarray:
         """Each frame's loudness, where 0 is that of the speaker's vowels."""
@@ -75,7 +83,9 @@ class Frames:
         speakers = {source.speaker: self.speakers[source.speaker] for source in sources}
         matrix = self.matrix.excerpts(numbers, kept)
         derived = {name: each.excerpts(numbers, kept) for name, each in self._derived.items()}
-        return type(self)(matrix, self.front_end, tuple(sources), speakers, _derived=derived)
+        return type(self)(
+            matrix, self.front_end, tuple(sources), speakers, _derived=derived, memo=self.memo
+        )
 
     def derived(
         self, name: str, function: Callable[[np.ndarray], np.ndarray], width: int, reach: int

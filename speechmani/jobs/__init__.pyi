@@ -28,6 +28,9 @@ from ._label import LabelResult as LabelResult
 from ._label import label as label
 from ._manifold import ManifoldResult as ManifoldResult
 from ._manifold import manifold as manifold
+from ._measure import MeasureResult as MeasureResult
+from ._measure import MeasuringOptions as MeasuringOptions
+from ._measure import measure as measure
 from ._open_corpus import AligningOptions as AligningOptions
 from ._open_corpus import CorpusOptions as CorpusOptions
 from ._open_corpus import LearningOptions as LearningOptions

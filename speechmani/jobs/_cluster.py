@@ -61,7 +61,8 @@ def cluster(
     """Sort the sounds of `corpus` into `clusters` classes; write TextGrids, tables and a report.
 
     Tokens keep their boundaries, and unsegmented speech is first cut where its spectrum changes.
-    Labels serve only to score the result. Without `clusters`, the graph's spectrum chooses the
+    Labels score the result; if only some tokens have one, they also say whether pitch and
+    formants should count. Without `clusters`, the graph's spectrum chooses the
     number. At most 20,000 tokens are fitted, so time grows in proportion to the audio.
 
     >>> from speechmani.jobs import cluster, synth

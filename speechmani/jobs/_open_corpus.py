@@ -1,6 +1,6 @@
 """The first step of every job on a corpus."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -124,6 +124,7 @@ def open_corpus(
     *,
     quiet: bool = False,
     transcribed: bool = False,
+    keep_early_labels: bool = False,
     trained_on: FrontEnd | None = None,
     **options: Unpack[CorpusOptions],
 ) -> Iterator[OpenCorpus]:
@@ -136,7 +137,11 @@ def open_corpus(
     with use_workers(options.get("jobs"), options.get("scheduler")):
         with step("Reading the corpus"):
             corpus = read_corpus(
-                folder, **chosen(options, ReadingOptions), keep_going=quiet, transcribed=transcribed
+                folder,
+                **chosen(options, ReadingOptions),
+                keep_going=quiet,
+                transcribed=transcribed,
+                keep_early_labels=keep_early_labels,
             )
         corpus = _with_checked(corpus, options)
         if not quiet:
@@ -159,7 +164,7 @@ def open_transcribed(
     return open_corpus(folder, transcribed=transcribed, **settings, **reading)
 
 
-def corpus_options(options: CorpusOptions, group: Any = LearningOptions) -> CorpusOptions:
+def corpus_options(options: Mapping[str, Any], group: Any = LearningOptions) -> CorpusOptions:
     """Those among a job's `group` of options that say how to open the corpus."""
     require_known(options, group)
     return chosen(options, CorpusOptions)

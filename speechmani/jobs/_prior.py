@@ -30,8 +30,8 @@ def prior(
 
     >>> from speechmani import jobs
     >>> _ = jobs.synth("recordings", "i a s", speakers=1, utterances=2)
-    >>> jobs.prior("tube.prior", ["recordings"], prior="synthetic").credit
-    'The prior `synthetic` learned ... It then learned from 1 speaker in recordings.'
+    >>> print(jobs.prior("tube.prior", ["recordings"], prior="synthetic").credit)
+    The prior `synthetic` learned ... It then learned from 1 speaker in recordings.
     """
     path, folders = Path(out), [corpora] if isinstance(corpora, str | os.PathLike) else corpora
     PRIOR_FILE.refuse_to_replace_other_files(path)

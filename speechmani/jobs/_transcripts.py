@@ -109,7 +109,7 @@ def _aligned_labels(recording: Recording, alignment: Alignment, silence: str) ->
     gaps = Intervals.of(phones).rest(0.0, recording.duration_s).edges.tolist()
     outside = Intervals.merged(covered).rest(0.0, recording.duration_s).edges.tolist()
     pauses = overlay(
-        [Segment(*gap, PAUSE) for gap in gaps], [Segment(*each, "-") for each in outside]
+        [Segment(a, b, PAUSE) for a, b in gaps], [Segment(a, b, "-") for a, b in outside]
     )
     kept = (s for s in pauses if s.label == PAUSE and s.duration_s >= _SHORTEST_PAUSE_S)
     found: list[Segment] = []

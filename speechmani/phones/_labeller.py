@@ -129,6 +129,12 @@ class PhoneLabeller:
         with self._workers():
             return model.label(self.frames_, company)[0]
 
+    def label_corpus(self) -> dict[str, tuple[Segment, ...]]:
+        """Every fitted recording's segments under its name, as `label_recording` gives them."""
+        model, recordings = self._trained(), list(self._recordings.values())
+        with self._workers():
+            return dict(zip(self._recordings, model.label(self.frames_, recordings), strict=True))
+
     def phone_probabilities(self, name: str, segments: Sequence[Segment]) -> list[dict[str, float]]:
         """Every phone's chance, highest first, in each of these stretches of a recording."""
         model = self._trained()

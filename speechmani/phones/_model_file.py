@@ -45,6 +45,7 @@ def save_model(model: PhoneModel, path: Path) -> None:
         arrays |= _packed(f"segments{number or ''}", logits)
     if model.tokens:
         arrays |= {**_packed("tokens", model.tokens.logits), "tokens.scales": model.tokens.scales}
+        arrays["tokens.cue_scales"] = model.tokens.cue_scales
     if prior:
         arrays |= {f"prior.{name}": getattr(prior, name) for name in _PRIOR_ARRAYS}
         arrays |= {f"network.{n}": a.astype(np.float16) for n, a in prior.weights.arrays().items()}
@@ -73,7 +74,8 @@ def _unpack(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> PhoneModel
         raise ValueError("the arrays do not fit the header")
     tokens = None
     if phones := header["token_phones"]:
-        tokens = TokenModel(tuple(phones), _unpacked("tokens", arrays), arrays["tokens.scales"])
+        scales = arrays["tokens.scales"], arrays.get("tokens.cue_scales", np.zeros(2))
+        tokens = TokenModel(tuple(phones), _unpacked("tokens", arrays), *scales)
     return PhoneModel(
         front_end_from_json(header["front_end"]),
         tuple(header["phones"]),

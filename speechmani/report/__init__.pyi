@@ -10,5 +10,6 @@ from ._geometry import write_geometry_report as write_geometry_report
 from ._label import write_label_report as write_label_report
 from ._manifold import NEAR as NEAR
 from ._manifold import write_manifold_report as write_manifold_report
+from ._measure import write_measurement_report as write_measurement_report
 from ._page import REPORT_NAME as REPORT_NAME
 from ._page import spread as spread

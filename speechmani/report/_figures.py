@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -32,6 +33,7 @@ _STYLE: dict[Any, Any] = {
     "xtick.color": "#56616b",
     "ytick.color": "#56616b",
     "text.usetex": False,
+    "svg.hashsalt": "speechmani",
 }
 
 
@@ -45,8 +47,12 @@ class Picture:
 
 
 @contextmanager
-def drawing(width_in: float = 9.5, height_in: float = 3.4) -> Iterator[Picture]:
+def drawing(
+    width_in: float = 9.5, height_in: float = 3.4, file: Path | None = None
+) -> Iterator[Picture]:
     """Draw on ``picture.figure`` inside the block. Pass a user's text through `literal`.
+
+    With a `file`, which has no extension, the figure is also saved as PDF and as SVG.
 
     >>> with drawing(2, 1) as picture:
     ...     _ = picture.figure.subplots().plot([0, 1], label=literal("$a_$"))
@@ -61,6 +67,10 @@ def drawing(width_in: float = 9.5, height_in: float = 3.4) -> Iterator[Picture]:
         image = io.BytesIO()
         figure.savefig(image, format="png", dpi=DOTS_PER_INCH)
         picture.uri = data_uri(image.getvalue(), "image/png")
+        if file:  # With no date in them, the same figure gives the same bytes.
+            file.parent.mkdir(exist_ok=True)
+            figure.savefig(file.with_suffix(".pdf"), metadata={"CreationDate": None})
+            figure.savefig(file.with_suffix(".svg"), metadata={"Date": None})
 
 
 def literal(text: str) -> str:

@@ -13,7 +13,7 @@ from speechmani.cli import app
 RECORD = Path(__file__).with_name("interface.txt")
 PACKAGES = [
     "speechmani",
-    *(f"speechmani.{name}" for name in ("jobs", "learn", "geometry", "tract")),
+    *(f"speechmani.{name}" for name in ("jobs", "learn", "geometry", "tract", "measure")),
 ]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from speechmani.phones.decode._lattice import as_wholes, best_paths, through_states
+from speechmani.phones.decode._settings import Decoding
 from speechmani.phones.decode._states import States
 
 MOST_PIECES = 4
@@ -107,3 +108,11 @@ def test_a_spans_evidence_follows_its_states(length, edge):
     expected = evidence[4 + np.arange(length), :, states].sum(axis=0)
     [found] = States().span_evidence(evidence, np.array([[4, 4 + length]]))
     assert np.diff(found) == pytest.approx(np.diff(expected), abs=1e-3)
+
+
+@pytest.mark.parametrize(("states", "edges"), [("000111222", [0, 9]), ("001220112", [0, 5, 9])])
+def test_a_phone_follows_itself_only_where_it_starts_again(states, edges):
+    scores = np.zeros((9, 2, 3))
+    scores[np.arange(9), 0, list(map(int, states))] = 4
+    found, classes = viterbi(scores, -Decoding().repeat_cost * np.eye(2) - 9 * (1 - np.eye(2)))
+    assert (found.tolist(), set(classes)) == (edges, {0})

@@ -13,7 +13,7 @@ from speechmani.report._figures import drawing, literal
 from speechmani.report._map import sound_map
 from speechmani.report._page import _environment
 from speechmani.report._sound import CLIP_RATE, clip
-from speechmani.report._strips import _spectrogram
+from speechmani.report._spectrogram import spectrogram_image, spectrogram_levels_db
 
 MARKUP = '</script><b>"$_$'
 
@@ -70,7 +70,8 @@ def test_a_clip_keeps_its_length_and_pitch():
 
 def test_a_tone_is_drawn_at_its_height_and_time():
     tone = np.sin(2 * np.pi * 2000 * np.arange(8000) / CLIP_RATE)
-    image = np.asarray(Image.open(content(_spectrogram(np.concatenate([0 * tone, tone])))))
+    levels = spectrogram_levels_db(np.concatenate([0 * tone, tone]), 600)
+    image = np.asarray(Image.open(io.BytesIO(spectrogram_image(levels, levels.max()))))
     height, width = image.shape
     assert image[:, 3 * width // 4].argmin() / height == pytest.approx(1 - 2000 / 8000, abs=0.01)
     assert image[:, : 2 * width // 5].min() > 250

@@ -53,6 +53,7 @@ def clean(
     *,
     duration_s: float = math.inf,
     keep_pauses: bool = False,
+    keep_early: bool = False,
 ) -> list[Segment]:
     """Normalise, sort, drop what has no length, part what overlaps, and fit to the audio."""
     found = in_order(
@@ -67,6 +68,14 @@ def clean(
             f"{some(map(place, empty))}. Give each a length, or delete it."
         )
     parted = _parted(lasting, path, problems)
+    late = [s for s in parted if s.end > duration_s + PAST_END_S and s.label != PAUSE]
+    if keep_early and 0 < len(late) <= len(parted) / 2:  # More would mean another unit of time.
+        problems.add(
+            path,
+            f"labels that run past the end of the audio, at {duration_s:g} s, are left out: "
+            f"{some(map(place, late))}. Check that the recording is whole.",
+        )
+        parted = [s for s in parted if s.start < late[0].start]
     return parted if duration_s == math.inf else _fitted(parted, duration_s, path, problems)
 
 

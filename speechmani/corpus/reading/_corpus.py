@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from speechmani.base import UNKNOWN, Segment, SpeechmaniError, as_list, track
@@ -40,12 +41,14 @@ def read_corpus(
     strict: bool = False,
     keep_going: bool = False,
     transcribed: bool = False,
+    keep_early_labels: bool = False,
 ) -> Corpus:
     """Read every recording's header and labels. docs/formats.md gives the rules.
 
     A bad file is left out and listed in the result's `problems`; `strict` raises instead.
     With `keep_going`, even a fatal problem is only listed, and the corpus may be empty. If the
     corpus is known to be `transcribed`, words and sentences are passed over without a warning.
+    A file whose last labels outlast its audio is left out, unless `keep_early_labels`.
 
     >>> import speechmani
     >>> _ = speechmani.jobs.synth("recordings", "i a", speakers=1, utterances=2)
@@ -76,7 +79,7 @@ def read_corpus(
             recording = replace(recording, label_files=layout.label_files(name))
             found.append((recording, _choose(recording, layout.layers, chooser)))
     chooser.report_unknown_tier(root)
-    layers = _Layers(layout.layers, found, empty == "silence", problems)
+    layers = _Layers(layout.layers, found, empty == "silence", keep_early_labels, problems)
     recordings = [layers.label(recording, chosen) for recording, chosen in found]
     seen = {segment.label for recording in recordings for segment in recording.segments}
     if (
@@ -121,9 +124,11 @@ class _Layers:
         layers: list[Layer],
         found: list[tuple[Recording, Chosen | None]],
         keep_pauses: bool,
+        keep_early: bool,
         problems: Problems,
     ) -> None:
         self._keep_pauses, self._problems = keep_pauses, problems
+        self._clean = partial(clean, problems=problems, keep_early=keep_early)
         self._has_phones = any(chosen and chosen[1].fit == Fit.PHONES for _, chosen in found)
         tables = {i: layer for i, layer in enumerate(layers) if isinstance(layer, LabelTable)}
         # Beside other labels, a list of speakers does not mean that each file is one token.
@@ -176,14 +181,12 @@ class _Layers:
         duration_s = recording.duration_s
         check_span(choice.tier, duration_s, choice.path, self._problems)
         raw = stated_segments(choice.tier, duration_s if self._keep_pauses else None)
-        return clean(
-            raw, choice.path, self._problems, duration_s=duration_s, keep_pauses=self._keep_pauses
-        )
+        return self._clean(raw, choice.path, duration_s=duration_s, keep_pauses=self._keep_pauses)
 
     def _from_table(self, recording: Recording, table: LabelTable) -> list[Segment]:
         raw = [_to_end(segment, recording) for segment in table.segments[recording.name]]
         about = Path(f"{table.path}, rows for {recording.name}")
-        return clean(raw, about, self._problems, duration_s=recording.duration_s)
+        return self._clean(raw, about, duration_s=recording.duration_s)
 
 
 def _to_end(segment: Segment, recording: Recording) -> Segment:

@@ -35,7 +35,7 @@ class Draft:
     content does. `doubts` say why writing the file again could lose some of the user's work.
     """
 
-    tiers: Mapping[str, tuple[Interval, ...]]
+    tiers: Tiers
     other_tiers: tuple[Tier, ...] = ()
     marks: tuple[Segment, ...] = ()
     version: str = ""
@@ -45,6 +45,13 @@ class Draft:
     def intervals(self) -> tuple[Interval, ...]:
         """The tier ``predicted``, or else the aligned phones of every speaker."""
         return tuple(in_order(s for name in phone_tiers(self.tiers) for s in self.tiers[name]))
+
+    def by_speaker(self) -> Iterator[tuple[str, Sequence[Interval], Sequence[Interval]]]:
+        """Each speaker's name, if there are several, and their phones and words."""
+        for name in phone_tiers(self.tiers):
+            words = name.removesuffix("phones").removesuffix(PREDICTED_TIER) + "words"
+            phones = [replace(s, label=normalise(s.label)) for s in self.tiers[name]]
+            yield name.rpartition(" - ")[0], phones, self.tiers.get(words, ())
 
     @property
     def checked(self) -> tuple[Segment, ...]:

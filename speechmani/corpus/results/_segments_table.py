@@ -16,12 +16,12 @@ from speechmani.corpus._records import TOUCHING_S, Recording
 from speechmani.corpus._text import to_number
 from speechmani.corpus.reading._file_names import stem_of
 from speechmani.corpus.results._drafts import (
+    Draft,
     Interval,
     Source,
     Tiers,
     around_middle,
     as_checked,
-    phone_tiers,
     same_times,
 )
 from speechmani.corpus.results._record import RECORD_FOLDER, RecordedFile, digest
@@ -263,10 +263,8 @@ def _lacks_rows(rows: list[TableRow]) -> bool:
 
 
 def _cells(recording: Recording, tiers: Tiers, has_words: bool) -> Iterable[list[object]]:
-    for name in phone_tiers(tiers):
-        speaker = name.rpartition(" - ")[0] or recording.speaker
-        words = tiers.get(name.removesuffix("phones").removesuffix("predicted") + "words", ())
-        phones = [replace(s, label=normalise(s.label)) for s in tiers[name]]
+    for name, phones, words in Draft(tiers).by_speaker():
+        speaker = name or recording.speaker
         for before, s, after in zip([None, *phones], phones, [*phones[1:], None], strict=False):
             if s.label != PAUSE:
                 previous = before.label if before and _touch(before, s) else ""

@@ -150,7 +150,7 @@ def _units(word: str) -> list[str]:
         if _PROSODY.match(symbol):
             starts_syllable = True
             continue
-        first, *rest = chart_spelling(symbol)
+        first, *rest = list(chart_spelling(symbol))
         if not all(each in _CHART or each in _MEANINGS or each == _TIE for each in (first, *rest)):
             raise _not_ipa(symbol, word)
         if first in _CHART and not (units and chart_spelling(units[-1]).endswith(_TIE)):

@@ -70,7 +70,7 @@ def find_transcripts(
     ignored: Sequence[str] = (),
 ) -> Transcripts:
     """`wanted` and `ignored` name tiers. With no `tables`, those at the corpus's top are read."""
-    problems, turns, seen = Problems(corpus.root), {}, set()
+    problems, turns, seen = Problems(corpus.root), {}, set[str]()
     own_files = {path for recording in corpus.recordings for path in recording.label_files}
     listed = _from_tables(
         corpus, tables or sorted(set(corpus.root.glob("[!.~]*")) - own_files), problems
@@ -96,7 +96,7 @@ def _own_tiers(
     recording: Recording, wanted: Sequence[str], ignored: Sequence[str], seen: set[str]
 ) -> list[Tier]:
     """Tiers come before a plain text, since they also say when. TIMIT's word file comes last."""
-    texts, words = [], []
+    texts, words = list[Path](), list[Tier]()
     for path in recording.label_files:
         if (suffix := path.suffix.lower()) in (".phn", ".mlf", ".ctm", ".rec"):
             continue

@@ -102,7 +102,7 @@ class Speller:
 
     def _by_rules(self, text: str) -> Phones:
         """Longest match first. An accent that no rule covers is taken for tone or stress."""
-        rest, phones = unicodedata.normalize("NFD", text), []
+        rest, phones = unicodedata.normalize("NFD", text), list[str]()
         longest = max(map(len, self._rules), default=0)
         while rest:
             match = next((rest[:n] for n in range(longest, 0, -1) if rest[:n] in self._rules), "")

@@ -73,7 +73,7 @@ def placed(
     for word, run in groupby(range(len(chain.units)), key=chain.words.__getitem__):
         tokens = list(run)
         for token in tokens:
-            start, end, unit = *times[token : token + 2].tolist(), chain.units[token]
+            start, end, unit = float(times[token]), float(times[token + 1]), chain.units[token]
             if unit >= FIRST_PHONE_UNIT:
                 name = names[unit - FIRST_PHONE_UNIT]
                 phones.append(Segment(start, end, name, _confidence(misfits[token])))
@@ -101,7 +101,7 @@ def gathered(
     for piece in sorted(pieces, key=lambda piece: piece.span):
         by_turn[piece.recording, piece.turn.speaker, piece.turn.start].append(piece)
     tiers: dict[str, dict[str, list[Segment]]] = defaultdict(lambda: defaultdict(list))
-    covered, doubts = defaultdict(list), []
+    covered, doubts = defaultdict[str, list[Segment]](list), list[Disagreement]()
     for name, turn in turns:
         own = by_turn[name, turn.speaker, turn.start]
         words = {number: word for piece in own for number, word in piece.words.items()}

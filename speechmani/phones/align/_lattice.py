@@ -121,7 +121,7 @@ class _Builder:
     def word(
         self, arcs: Sequence[Arc], index: int, variants: Variants, states: Sequence[int]
     ) -> int:
-        ends = []
+        ends: list[Arc] = []
         for units in variants or [[OTHER_UNIT]]:
             last = arcs
             for unit in units:

@@ -83,7 +83,7 @@ class AcousticModel:
             model = replace(model, tally=tally, trust=trust, shares=shares)
         return model
 
-    def scores(self, sound: Sound, piece: int | None = None) -> np.ndarray:
+    def scores(self, sound: Sound, piece: int = -1) -> np.ndarray:
         """``(frames, states)``. Other sound scores a little below the best string of any phones."""
         scores = sound.cues.states[:, self.classes, np.arange(STATES)].reshape(
             len(sound.cepstra), -1
@@ -103,7 +103,7 @@ class AcousticModel:
         scores[:, _OTHER] = (best - costs)[:, None]
         return scores
 
-    def read(self, sound: Sound, lattice: Lattice, piece: int | None = None) -> Reading:
+    def read(self, sound: Sound, lattice: Lattice, piece: int = -1) -> Reading:
         scores = self.scores(sound, piece)
         chain = Chain.of(lattice, scores)
         band, frames = chain.band(), np.arange(len(scores))[:, None]

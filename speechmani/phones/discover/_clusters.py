@@ -15,6 +15,8 @@ from speechmani.geometry import sample_rows
 from speechmani.learn import SpectralClusterer
 from speechmani.phones._intervals import SLACK_S, Intervals
 from speechmani.phones.discover._candidate_tokens import pieces, proposed_tokens
+from speechmani.phones.train._token_cues import weighted_by_labels
+from speechmani.phones.train._trainer import is_of_tokens
 
 FITTED_TOKENS = 20_000
 LONG_GAP_S = 10.0
@@ -78,6 +80,9 @@ def find_clusters(
                 f"for {needed} clusters. Add recordings, or ask for fewer clusters."
             )
         vectors = token_vectors(frames, recordings, segments)
+        # Where every token is labelled, the labels are there to score the clusters.
+        if is_of_tokens(recordings) and any(s.label == UNKNOWN for _, s in tokens):
+            vectors = weighted_by_labels(frames, recordings, segments, vectors)
     with step("Clustering"):
         clusterer = _fit(vectors[sample_rows(len(vectors), FITTED_TOKENS, seed)], count, seed)
         best, second, share = _place(clusterer, vectors)

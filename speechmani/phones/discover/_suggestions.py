@@ -13,7 +13,9 @@ from speechmani.phones._model import PhoneModel
 from speechmani.phones.discover._candidate_tokens import pieces, proposed_tokens
 from speechmani.phones.discover._k_means import representatives
 from speechmani.phones.train._learning import Learning
+from speechmani.phones.train._token_cues import weighted_by_labels
 from speechmani.phones.train._token_space import GRAPH_TOKENS, TokenSpace
+from speechmani.phones.train._trainer import is_of_tokens
 
 SEARCHED_S = 2 * 3600.0
 """Beyond this much unsegmented speech, stretches are sought in minutes drawn at random."""
@@ -55,6 +57,8 @@ def choose_tokens(
     if is_open.sum() <= budget:
         return [tokens[number] for number in np.flatnonzero(is_open)]
     vectors = token_vectors(frames, recordings, segments)
+    if is_of_tokens(recordings):
+        vectors = weighted_by_labels(frames, recordings, segments, vectors)
     space = TokenSpace(vectors, Learning(seed=seed))
     return [tokens[n] for n in choose_vectors(space, vectors, labels, is_open, budget, seed=seed)]
 

@@ -30,7 +30,7 @@ def state_features(sound: str) -> tuple[Features, Features, Features]:
     """A sound is IPA, or `PAUSE`. A diphthong or affricate moves from its first letter to its last.
 
     >>> [state.get("manner fricative", 0) for state in state_features("t͡s")]
-    [0, 0.5, 1.0]
+    [0, 0.5, 1]
     """
     first: Features = {"pause": 1}
     last, whole = first, {}

@@ -65,8 +65,10 @@ class PriorScores:
                 released[row] = closed[row] = _shares(own)[:, None] * np.eye(STATES)[:, None]
         states = prior.weights.embed_states(feature_matrix(distinct, prior.features))
         states[STATES:, -1] -= MARKEDNESS * np.repeat(list(map(_marks, distinct[1:])), STATES)
-        mixing = (each.reshape(len(states), -1) for each in (released, closed))
-        return cls(prior.weights, prior.credit, states, *mixing, np.zeros(len(phones)), 1.0)
+        released, closed = (each.reshape(len(states), -1) for each in (released, closed))
+        return cls(
+            prior.weights, prior.credit, states, released, closed, np.zeros(len(phones)), 1.0
+        )
 
     def beside(self, counts: np.ndarray) -> Self:
         """Weigh the prior against a model that learned from this many tokens of each phone."""

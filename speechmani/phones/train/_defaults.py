@@ -43,7 +43,7 @@ def _front_end(
     """Whisper, but for separate tokens, on which MFCCs do as well, or where it cannot be had."""
     if options.get("features") or options.get("npy_dir") or options.get("frame_step"):
         return choose_front_end(options)
-    whisper = choose_front_end({**options, "features": "whisper"})
+    whisper = choose_front_end({"features": "whisper", "encoder": options.get("encoder")})
     if options.get("encoder"):
         return whisper
     if is_of_tokens(recordings) and not is_wanted:

@@ -11,16 +11,21 @@ from speechmani.corpus import Recording
 from speechmani.features import Frames, scaled_token_vectors
 from speechmani.learn import Expansion
 from speechmani.phones.train._learning import Learning
+from speechmani.phones.train._token_cues import cue_scales, with_cues
 from speechmani.phones.train._token_space import TokenSpace
 
 
 @dataclass(frozen=True, eq=False)
 class TokenModel:
-    """The `logits` of the `phones`, as functions of token vectors made with these `scales`."""
+    """The `logits` of the `phones`, as functions of token vectors made with these `scales`.
+
+    `cue_scales` are those of the pitch and the formants that join the vectors.
+    """
 
     phones: tuple[str, ...]
     logits: Expansion
     scales: np.ndarray
+    cue_scales: np.ndarray
 
     def probabilities(self, frames: Frames, recordings: Sequence[Recording]) -> np.ndarray:
         """A row for each segment of each recording, labelled or not, and a column for each phone.
@@ -31,6 +36,7 @@ class TokenModel:
         if not any(segments):
             return np.empty((0, len(self.phones)))
         vectors, _ = scaled_token_vectors(frames, recordings, segments, self.scales)
+        vectors = with_cues(frames, recordings, segments, vectors, self.cue_scales)
         return softmax(self.logits.on_workers(vectors, "Labelling tokens"), axis=1)
 
     def label(self, frames: Frames, recordings: Sequence[Recording]) -> list[tuple[Segment, ...]]:
@@ -57,31 +63,41 @@ class TokenTrainer:
         self, frames: Frames, recordings: Sequence[Recording], learning: Learning | None = None
     ) -> None:
         self._frames, self._recordings = frames, recordings
-        segments = [recording.segments for recording in recordings]
-        vectors, self._scales = scaled_token_vectors(frames, recordings, segments)
-        self._space = TokenSpace(vectors, learning)
+        self._segments, self._learning = [each.segments for each in recordings], learning
+        self._vectors, self._scales = scaled_token_vectors(frames, recordings, self._segments)
+        self._spaces: dict[bytes, TokenSpace] = {}
 
     def fit(self, recordings: Sequence[Recording], *, supervised: bool = False) -> TokenModel:
         """Learn from the labelled segments of `recordings`, which are among the trainer's own.
 
         The `supervised` twin differs only in having no graph.
         """
-        vectors, phones, classes = self._examples(recordings)
-        logits = self._space.logits(vectors, classes, supervised=supervised)
-        return TokenModel(tuple(phones.tolist()), logits, self._scales)
+        cues, vectors, phones, classes = self._examples(recordings)
+        logits = self._space(cues).logits(vectors, classes, supervised=supervised)
+        return TokenModel(tuple(phones.tolist()), logits, self._scales, cues)
 
     def errors(self, recordings: Sequence[Recording]) -> list[np.ndarray]:
         """Which held-out tokens are misnamed with the graph, and which without it."""
-        vectors, _, classes = self._examples(recordings)
-        return [self._space.errors(vectors, classes, supervised=each) for each in (False, True)]
+        cues, vectors, _, classes = self._examples(recordings)
+        return [
+            self._space(cues).errors(vectors, classes, supervised=each) for each in (False, True)
+        ]
+
+    def _space(self, cues: np.ndarray) -> TokenSpace:
+        if (key := cues.round(3).tobytes()) not in self._spaces:
+            vectors = with_cues(self._frames, self._recordings, self._segments, self._vectors, cues)
+            self._spaces[key] = TokenSpace(vectors, self._learning)
+        return self._spaces[key]
 
     def _examples(self, recordings: Sequence[Recording]) -> tuple[np.ndarray, ...]:
         given = {r.name: [s for s in r.segments if s.label != UNKNOWN] for r in recordings}
         segments = [_beside_others(given.get(r.name, []), r) for r in self._recordings]
         vectors, _ = scaled_token_vectors(self._frames, self._recordings, segments, self._scales)
+        cues = cue_scales(self._frames, self._recordings, segments, vectors)
+        vectors = with_cues(self._frames, self._recordings, segments, vectors, cues)
         labels = [segment.label for each in segments for segment in each]
         rows = [row for row, label in enumerate(labels) if label != UNKNOWN]
-        return vectors[rows], *np.unique([labels[row] for row in rows], return_inverse=True)
+        return cues, vectors[rows], *np.unique([labels[row] for row in rows], return_inverse=True)
 
 
 def _beside_others(given: list[Segment], recording: Recording) -> list[Segment]:

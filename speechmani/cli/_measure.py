@@ -1,0 +1,57 @@
+from typing import Annotated, Literal
+
+import typer
+
+from speechmani import jobs
+from speechmani.base import MeasuringOptions, counted
+from speechmani.cli._console import say
+from speechmani.cli._options import CorpusArgument, OutArgument, OverwriteOption
+
+OPTIONS = MeasuringOptions
+
+
+def measure(
+    context: typer.Context,
+    corpus: CorpusArgument,
+    out: OutArgument,
+    points: Annotated[
+        str | None,
+        typer.Option(metavar="20,50,80", help="Also measure at these percentages of each token."),
+    ] = None,
+    tracks: Annotated[
+        bool,
+        typer.Option("--tracks", help="Also write every recording's pitch and formant tracks."),
+    ] = False,
+    tracker: Annotated[
+        Literal["learned", "burg"],
+        typer.Option(help="`burg` is Praat's method, for comparison with published work."),
+    ] = "learned",
+    ceiling: Annotated[
+        float | None, typer.Option(metavar="HZ", help="Burg's formant ceiling. Default: 5500.")
+    ] = None,
+    overwrite: OverwriteOption = False,
+) -> None:
+    """Measure the duration, pitch, formants and intensity of every labelled token.
+
+    OUT gets measurements.csv and a report with a vowel chart for each speaker. To measure the
+    results of `label` or `align`, give their folder as --labels.
+
+    Example: `speechmani measure recordings measured --labels results`
+    """
+    result = jobs.measure(
+        corpus,
+        out,
+        points=points or (),
+        tracks=tracks,
+        tracker=tracker,
+        ceiling_hz=ceiling,
+        overwrite=overwrite,
+        **context.obj,
+    )
+    flags = result.columns["flag"]
+    say(
+        f"Measured {counted(len(flags), 'token')}, of which {sum(map(bool, flags)):,} are "
+        f"flagged as doubtful."
+    )
+    say(f"Table: {result.table}")
+    say(f"Report: {result.report}")

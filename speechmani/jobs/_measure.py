@@ -1,0 +1,232 @@
+"""Measure the duration, pitch and formants of labelled tokens."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Literal, Unpack
+
+import numpy as np
+
+from speechmani import __version__
+from speechmani.base import (
+    UNKNOWN,
+    MeasuringOptions,
+    Segment,
+    SpeechmaniError,
+    StrPath,
+    as_list,
+    data_frame,
+    step,
+)
+from speechmani.corpus import (
+    Interval,
+    Problems,
+    Recording,
+    Results,
+    around_middle,
+    is_silence,
+    output_folder,
+    read_phone_map,
+    word_tier,
+    write_table,
+    write_workbook,
+)
+from speechmani.jobs._open_corpus import corpus_options, open_corpus
+from speechmani.measure import (
+    BurgTracker,
+    LabelledToken,
+    Measurements,
+    RecordingTracks,
+    measure_tokens,
+)
+from speechmani.report import write_measurement_report
+
+if TYPE_CHECKING:
+    import pandas
+
+TABLE_NAME, REPORT_NAME = "measurements.csv", "report.html"
+MOST_POINTS = 101
+_MOST_WORKBOOK_ROWS = 100_000
+_TRACK_COLUMNS = ("time", "f0_hz", "f1_hz", "f2_hz", "f3_hz", "f4_hz")
+
+
+@dataclass(frozen=True)
+class MeasureResult:
+    """The `columns` of the `table` that was written, and a sentence for a paper's `methods`."""
+
+    columns: Mapping[str, Sequence[str | float | None]] = field(repr=False)
+    methods: str
+    skipped: tuple[str, ...]
+    table: Path
+    report: Path
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each token. This needs pandas."""
+        rows = zip(*self.columns.values(), strict=True)
+        return data_frame(dict(zip(self.columns, row, strict=True)) for row in rows)
+
+
+def measure(
+    corpus: StrPath,
+    out: StrPath,
+    *,
+    points: str | Sequence[float] = (),
+    tracks: bool = False,
+    tracker: Literal["learned", "burg"] = "learned",
+    ceiling_hz: float | None = None,
+    overwrite: bool = False,
+    **options: Unpack[MeasuringOptions],
+) -> MeasureResult:
+    """Write a row of measurements for each labelled token to ``out/measurements.csv``.
+
+    The labels are the corpus's own, or the results of `label` or `align`: those in `out`, or in a
+    folder given as `labels`. The plain columns are at the midpoint, and `points` adds further
+    percentages of the duration. `tracks` also writes every recording's tracks.
+
+    >>> from speechmani.jobs import measure, synth
+    >>> said = synth("recordings/take.wav", "i a", f0_hz=120, duration_s=0.2)
+    >>> columns = measure("recordings", "measured").columns
+    >>> columns["label"], [round(f0) for f0 in columns["f0_hz"]]
+    (['i', 'a'], [120, 120])
+    >>> abs(columns["f2_hz"][0] / said.formants_hz["i"][1] - 1) < 0.05
+    True
+    """
+    folder, percentages, burg = Path(out), _percentages(points), _burg(tracker, ceiling_hz)
+    reading = corpus_options(options, MeasuringOptions)
+    given = [Path(path) for path in as_list(options.get("labels"))]
+    found = {p: Results(p.parent if p.name == "segments.csv" else p) for p in given or [folder]}
+    results = {
+        path: each
+        for path, each in found.items()
+        if each.exists and options.get("tier") in (None, "predicted")
+    }
+    reading["labels"] = [path for path in given if path not in results]
+    reading["tier"] = None if results else options.get("tier")
+    # The report of `label` or `align` may be in the same folder.
+    report = "measurements.html" if Results(folder).exists else REPORT_NAME
+    staged = output_folder(folder, [TABLE_NAME, report], overwrite=overwrite)
+    with (
+        open_corpus(corpus, transcribed=bool(results), keep_early_labels=True, **reading) as opened,
+        staged as stage,
+    ):
+        names = read_phone_map(options.get("phone_map"), Problems())
+        own = [list(_tokens(r, list(results.values()), names)) for r in opened.corpus.recordings]
+        recordings = [
+            replace(r, segments=tuple(t.segment for t in each), tiers=())
+            for r, each in zip(opened.corpus.recordings, own, strict=True)
+        ]
+        if not (tracks or any(own)):
+            raise SpeechmaniError(
+                f"{corpus}: there is no labelled token to measure. Give the results of `label` "
+                f"or `align` as --labels, or add --tracks to have only the tracks."
+            )
+        writer = partial(_write_tracks, stage.resolve()) if tracks else None
+        tokens = [token for each in own for token in each]
+        measured = measure_tokens(
+            recordings, tokens, points=percentages, tracker=burg, write_tracks=writer
+        )
+        opened.add_problems(measured.problems)
+        with step("Writing the results"):
+            columns, methods = measured.columns(), _methods(burg)
+            rows = list(zip(*columns.values(), strict=True))
+            write_table(stage / TABLE_NAME, list(columns), rows)
+            if len(rows) <= _MOST_WORKBOOK_ROWS:
+                write_workbook(stage / "measurements.xlsx", list(columns), rows)
+            _write_settings(stage / "settings.json", measured, methods)
+            write_measurement_report(stage / report, opened.corpus, measured, methods)
+    return MeasureResult(columns, methods, opened.skipped, folder / TABLE_NAME, folder / report)
+
+
+def _percentages(points: str | Sequence[float]) -> list[float]:
+    try:
+        found = [
+            float(each)
+            for each in (points.replace(",", " ").split() if isinstance(points, str) else points)
+        ]
+    except ValueError:
+        found = [np.nan]
+    if (
+        len(found) > MOST_POINTS
+        or not all(0 <= each <= 100 for each in found)
+        or 0 < max(found, default=0) < 1
+    ):
+        raise SpeechmaniError(
+            f"--points: give up to {MOST_POINTS} percentages from 0 to 100, as in 20,50,80."
+        )
+    return list(dict.fromkeys(found))
+
+
+def _burg(tracker: str, ceiling_hz: float | None) -> BurgTracker | None:
+    if tracker not in ("learned", "burg"):
+        raise SpeechmaniError(f"--tracker {tracker}: no such tracker. Choose learned or burg.")
+    if tracker == "learned" and ceiling_hz is not None:
+        raise SpeechmaniError("--ceiling is for --tracker burg. The learned tracker needs none.")
+    return None if tracker == "learned" else BurgTracker(ceiling_hz or BurgTracker.ceiling_hz)
+
+
+def _tokens(
+    recording: Recording, results: Sequence[Results], names: Mapping[str, str]
+) -> Iterator[LabelledToken]:
+    """Those of the last results that hold the recording, or else the corpus's own."""
+    words = tier.segments if (tier := word_tier(recording.tiers)) else ()
+    draft = next(filter(None, (each.read(recording) for each in reversed(results))), None)
+    if draft is None:
+        yield from _in_context(recording, recording.speaker, recording.segments, words)
+        return
+    for speaker, phones, aligned_words in draft.by_speaker():
+        renamed = [replace(s, label=names.get(s.label, s.label)) for s in phones]
+        yield from _in_context(
+            recording, speaker or recording.speaker, renamed, aligned_words or words
+        )
+
+
+def _in_context(
+    recording: Recording, speaker: str, phones: Sequence[Segment], words: Sequence[Segment]
+) -> Iterator[LabelledToken]:
+    for before, s, after in zip([None, *phones], phones, [*phones[1:], None], strict=False):
+        if s.label != UNKNOWN and not is_silence(s.label) and s.start < recording.duration_s:
+            word = around_middle(words, s)
+            yield LabelledToken(
+                recording,
+                s,
+                speaker,
+                word.label.strip() if word else "",
+                before.label if before and s.start - before.end < 0.001 else "",
+                after.label if after and after.start - s.end < 0.001 else "",
+                s.source if isinstance(s, Interval) else "given",
+            )
+
+
+def _write_tracks(folder: Path, recording: Recording, tracks: RecordingTracks) -> None:
+    rows = np.column_stack([tracks.time_s.round(3), tracks.values[:, :5].astype(float).round(1)])
+    cells = ([None if np.isnan(value) else value for value in row.tolist()] for row in rows)
+    write_table(
+        folder / PurePosixPath(recording.name).with_suffix(".tracks.csv"), _TRACK_COLUMNS, cells
+    )
+
+
+def _methods(burg: BurgTracker | None) -> str:
+    formants = "a neural tracker trained on simulated tracts and adapted to each speaker"
+    if burg:
+        formants = f"Burg's method ({burg.count} formants below {burg.ceiling_hz:g} Hz)"
+    return (
+        f"Measurements were made with speechmani {__version__} at each token's midpoint. Formants "
+        f"were tracked every 10 ms by {formants}, and f0 by autocorrelation between 50 and 800 Hz. "
+        "Spectral moments are of the middle half of each fricative, from 500 Hz up to at most "
+        "11,025 Hz."
+    )
+
+
+def _write_settings(path: Path, measured: Measurements, methods: str) -> None:
+    trackers = {
+        speaker: {"kind": type(t).__name__, **vars(t)} for speaker, t in measured.trackers.items()
+    }
+    settings = {
+        "version": __version__,
+        "methods": methods,
+        "points": measured.points,
+        "trackers": trackers,
+    }
+    path.write_text(json.dumps(settings, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -1,0 +1,15 @@
+from ._burg import BurgTracker as BurgTracker
+from ._formants import FormantTracker as FormantTracker
+from ._formants import formant_tracks as formant_tracks
+from ._learned import LearnedTracker as LearnedTracker
+from ._measurements import CONTOUR as CONTOUR
+from ._measurements import MIDDLE as MIDDLE
+from ._measurements import STEADY as STEADY
+from ._measurements import LabelledToken as LabelledToken
+from ._measurements import Measurements as Measurements
+from ._measurements import measure_tokens as measure_tokens
+from ._pitch import pitch_track as pitch_track
+from ._recording_tracks import RecordingTracks as RecordingTracks
+from ._token_contours import token_contours as token_contours
+from ._tracks import FormantTracks as FormantTracks
+from ._tracks import PitchTrack as PitchTrack

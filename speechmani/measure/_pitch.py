@@ -1,0 +1,165 @@
+"""Pitch by autocorrelation (Boersma 1993), in a range that the voice itself sets.
+
+A first path through each frame's candidate periods finds where the voice usually lies. A second
+path then pays for straying far from there, which removes most errors of an octave.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import scipy.fft
+import soxr
+from numpy.typing import ArrayLike
+
+from speechmani.base import blocks
+from speechmani.measure._framing import (
+    HOP,
+    RATE,
+    at_analysis_rate,
+    frame_count,
+    frame_times_s,
+    frames,
+    running_maximum,
+    running_sum,
+)
+from speechmani.measure._tracks import PitchTrack
+
+LOWEST_HZ, HIGHEST_HZ = 50.0, 800.0
+
+_DECIMATION = 2
+_RATE = RATE // _DECIMATION
+_WINDOW = 400
+_SIZE = 576
+_OVERSAMPLING = 2
+_CANDIDATES = 6
+
+_VOICING = 0.42
+_SILENCE = 0.025
+_LOUDNESS_REACH = 150
+_OCTAVE_BONUS = 0.02
+_JUMP_COST = 0.45
+_VOICING_COST = 0.16
+_RANGE_REACH = 150
+_FREE_OCTAVES = 0.6
+_STRAYING_COST = 0.35
+
+
+def pitch_track(samples: ArrayLike, sample_rate: float) -> PitchTrack:
+    """The pitch of one channel of speech every 10 ms, anywhere from 50 to 800 Hz.
+
+    >>> from speechmani.tract import phone_tract, synthesize
+    >>> track = pitch_track(synthesize(phone_tract("a"), f0_hz=220), 16_000)
+    >>> round(float(track.f0_hz[25]))
+    220
+    """
+    sound = at_analysis_rate(samples, sample_rate)
+    count = frame_count(sound)
+    if not count:
+        return PitchTrack(*np.empty((3, 0)))
+    candidates = _Candidates.of(soxr.resample(sound, RATE, _RATE, "MQ"), count)
+    octaves, merit = np.log2(candidates.f0_hz), candidates.merit()
+    rows = np.arange(count)
+
+    path = _best_path(octaves, merit)
+    # Loud, clearly periodic frames say most about the voice's range.
+    weight = (path > 0) * candidates.level * candidates.periodicity[rows, path] ** 4
+    usual = running_sum(weight * octaves[rows, path], _RANGE_REACH) / (
+        running_sum(weight, _RANGE_REACH) + 1e-30
+    )
+    straying = np.maximum(np.abs(octaves[:, 1:] - usual[:, None]) - _FREE_OCTAVES, 0)
+    merit[:, 1:] -= _STRAYING_COST * np.minimum(straying, 1)
+    path = _best_path(octaves, merit)
+
+    f0_hz = np.where(path > 0, candidates.f0_hz[rows, path], np.nan)
+    periodicity = np.where(
+        path > 0, candidates.periodicity[rows, path], candidates.periodicity.max(axis=1)
+    )
+    return PitchTrack(frame_times_s(0, count), f0_hz, periodicity)
+
+
+@dataclass(frozen=True)
+class _Candidates:
+    """Each frame's possible pitches, as ``(frames, candidates)``. The first stands for unvoiced."""
+
+    f0_hz: np.ndarray
+    periodicity: np.ndarray
+    level: np.ndarray
+    """Each frame's root mean square."""
+
+    @classmethod
+    def of(cls, sound: np.ndarray, count: int) -> "_Candidates":
+        f0_hz, periodicity = np.ones((count, 1 + _CANDIDATES)), np.zeros((count, 1 + _CANDIDATES))
+        level = np.empty(count)
+        for block in blocks(count, 500):
+            pieces = frames(sound, block.start, block.stop, _WINDOW, HOP // _DECIMATION)
+            pieces = pieces - pieces.mean(axis=1, keepdims=True)
+            level[block] = pieces[:, 3 * _WINDOW // 8 : 5 * _WINDOW // 8].std(axis=1)
+            correlation = _autocorrelation(pieces) / _window_correlation()
+            f0_hz[block, 1:], periodicity[block, 1:] = _peaks(correlation)
+        return cls(f0_hz, periodicity, level)
+
+    def merit(self) -> np.ndarray:
+        merit = self.periodicity + _OCTAVE_BONUS * np.log2(self.f0_hz / 150)
+        relative = self.level / (running_maximum(self.level, _LOUDNESS_REACH) + 1e-30)
+        merit[:, 0] = _VOICING + np.maximum(2 - relative / _SILENCE, 0)
+        return merit
+
+
+def _autocorrelation(pieces: np.ndarray) -> np.ndarray:
+    """Of each windowed piece, 1 at lag 0, at `_OVERSAMPLING` lags a sample."""
+    spectra = scipy.fft.rfft(pieces * np.hanning(_WINDOW).astype(np.float32), _SIZE)
+    power = spectra.real**2 + spectra.imag**2
+    lags = int(_OVERSAMPLING * _RATE / LOWEST_HZ) + 2
+    correlation = scipy.fft.irfft(power, _OVERSAMPLING * _SIZE)[:, :lags]
+    return correlation / (correlation[:, :1] + np.float32(1e-30))
+
+
+@cache
+def _window_correlation() -> np.ndarray:
+    return _autocorrelation(np.ones((1, _WINDOW), np.float32))
+
+
+def _peaks(correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The frequencies and heights of the best peaks, each refined by a parabola."""
+    shortest = int(_OVERSAMPLING * _RATE / HIGHEST_HZ)
+    lags = np.arange(shortest, correlation.shape[1] - 1)
+    middle = correlation[:, shortest:-1]
+    is_peak = (middle > correlation[:, shortest - 1 : -2]) & (
+        middle >= correlation[:, shortest + 1 :]
+    )
+    # Every multiple of a period is a peak too, so the shorter ones must come first.
+    rank = is_peak * (np.minimum(middle, 1) + (1 - 0.05 * np.log2(lags)).astype(np.float32))
+    best = np.argpartition(-rank, _CANDIDATES, axis=1)[:, :_CANDIDATES]
+    is_real = np.take_along_axis(is_peak, best, axis=1)
+    before, at, after = (
+        np.take_along_axis(correlation, lags[best] + k, axis=1) for k in (-1, 0, 1)
+    )
+    shift = is_real * (after - before) / np.maximum(2 * (2 * at - before - after), 1e-12)
+    height = is_real * np.maximum(at + shift * (after - before) / 4, 0)
+    # A height over 1 comes from a change of loudness, and is no sign of a better period.
+    height = np.minimum(height, 1 / np.maximum(height, 1))
+    return _OVERSAMPLING * _RATE / (lags[best] + shift), height
+
+
+def _best_path(octaves: np.ndarray, merit: np.ndarray) -> np.ndarray:
+    """The candidate in each frame that makes the most merit, less the costs of changing."""
+    count, states = merit.shape
+    came_from = np.zeros((count, states), np.uint8)
+    totals = np.empty_like(merit)
+    totals[0] = merit[0]
+    for block in blocks(count - 1, 2000):
+        following = slice(block.start + 1, block.stop + 1)
+        gain = -_JUMP_COST * np.abs(octaves[following, :, None] - octaves[block, None, :])
+        gain[:, 0, :] = gain[:, :, 0] = -_VOICING_COST
+        gain[:, 0, 0] = 0
+        gain += merit[following, :, None]
+        for step, previous, total in zip(gain, totals[block], totals[following], strict=True):
+            step += previous
+            step.max(axis=1, out=total)
+        came_from[following] = gain.argmax(axis=2)
+    path = np.empty(count, int)
+    path[-1] = totals[-1].argmax()
+    for frame in range(count - 1, 0, -1):
+        path[frame - 1] = came_from[frame, path[frame]]
+    return path

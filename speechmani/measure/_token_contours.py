@@ -1,0 +1,66 @@
+"""Tokens' pitch contours and formants as vectors, which the front ends' frames show poorly."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from speechmani.base import Segment, map_workers
+from speechmani.corpus import Recording
+from speechmani.features import Frames
+from speechmani.measure._framing import STEP_S
+from speechmani.measure._learned import LearnedTracker
+from speechmani.measure._recording_tracks import F0, FREQUENCIES, INTENSITY, RecordingTracks
+
+_PITCH_POINTS = np.linspace(0.1, 0.9, 7)
+_FORMANT_POINTS = (0.2, 0.5, 0.8)
+_FAINT_DB = 20.0
+_MOST_OCTAVES = 1.0
+
+
+def token_contours(
+    frames: Frames, recordings: Sequence[Recording], segments: Sequence[Sequence[Segment]]
+) -> list[np.ndarray]:
+    """Two matrices with a row for each segment, pitch and formants, in octaves from its speaker's.
+
+    What cannot be measured is 0.
+    """
+    wanted = [(r, each) for r, each in zip(recordings, segments, strict=True) if each]
+    places = [frames.origin(recording) for recording, _ in wanted]
+    missing = {
+        key: replace(r, duration_s=duration_s, segments=tuple(each))
+        for (r, each), (key, _, duration_s) in zip(wanted, places, strict=True)
+        if key not in frames.memo
+    }
+    found = map_workers(_tracks, list(missing.values()), "Tracking pitch and formants")
+    frames.memo.update(zip(missing, found, strict=True))
+    pitch, formants, speakers = [], [], []
+    for (recording, tokens), (key, offset_s, _) in zip(wanted, places, strict=True):
+        for token in (Segment(s.start + offset_s, s.end + offset_s, "") for s in tokens):
+            pitch.append(_pitch(frames.memo[key], token))
+            formants.append(
+                np.log2(frames.memo[key].at(token, _FORMANT_POINTS)[:, FREQUENCIES][:, :3]).ravel()
+            )
+            speakers.append(recording.speaker)
+    return [_by_speaker(np.array(each), np.array(speakers)) for each in (pitch, formants)]
+
+
+def _tracks(recording: Recording) -> RecordingTracks:
+    return RecordingTracks.of(recording, LearnedTracker(), everywhere=True)
+
+
+def _pitch(tracks: RecordingTracks, token: Segment) -> np.ndarray:
+    """Over the part of the token that is voiced and not faint, with gaps bridged."""
+    rows = tracks.values[round(token.start / STEP_S) : round(token.end / STEP_S)]
+    level = np.nan_to_num(rows[:, INTENSITY])
+    voiced = np.flatnonzero(~np.isnan(rows[:, F0]) & (level > level.max(initial=0) - _FAINT_DB))
+    if len(voiced) < 2:
+        return np.full(len(_PITCH_POINTS), np.nan)
+    return np.interp(voiced[0] + _PITCH_POINTS * np.ptp(voiced), voiced, np.log2(rows[voiced, F0]))
+
+
+def _by_speaker(octaves: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+    is_known, values = ~np.isnan(octaves), np.nan_to_num(octaves)
+    for own in (speakers == speaker for speaker in np.unique(speakers)):
+        values[own] -= values[own].sum(axis=0) / np.maximum(is_known[own].sum(axis=0), 1)
+    return (is_known * values.clip(-_MOST_OCTAVES, _MOST_OCTAVES)).astype(np.float32)

@@ -1,0 +1,126 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import parselmouth
+import pytest
+
+from speechmani import PhoneLabeller, SpeechmaniError, SpeechmaniWarning, jobs, read_corpus
+from speechmani.corpus import read_annotation
+from speechmani.features import Whisper
+from speechmani.phones import load_prior, score_segments
+from speechmani.phones.prior._network import HIDDEN, REACH, Weights
+from speechmani.phones.prior._scores import PriorScores
+from speechmani.phones.prior._training import Batch, loss_and_gradients
+
+pytestmark = pytest.mark.usefixtures("few_landmarks")
+PHONES = "i a u m s sil"
+
+
+@pytest.fixture
+def bare(spoken, tmp_path):
+    return shutil.copytree(
+        spoken / "man01", tmp_path / "bare", ignore=shutil.ignore_patterns("*.TextGrid")
+    )
+
+
+def error_rate(spoken, found):
+    truth = read_corpus(spoken / "man01").recordings
+    return score_segments(
+        [r.segments for r in truth], [found[r.name] for r in truth]
+    ).phone_error_rate
+
+
+@pytest.mark.usefixtures("whisper")
+@pytest.mark.parametrize(("prior", "licence"), [("field", "CC BY-NC"), ("synthetic", "MIT")])
+def test_an_inventory_is_enough(spoken, bare, tmp_path, prior, licence):
+    result = jobs.label(bare, tmp_path / "out", inventory=PHONES, prior=prior)
+    assert error_rate(spoken, result.segments) < 0.3
+    assert licence in result.report.read_text("utf-8")
+    assert (
+        parselmouth.praat.call(
+            parselmouth.read(str(tmp_path / "out/001.TextGrid")), "Get tier name", 1
+        )
+        == "predicted"
+    )
+
+
+@pytest.mark.usefixtures("whisper")
+def test_a_saved_model_carries_its_prior(bare, tmp_path):
+    direct = jobs.label(bare, tmp_path / "a", inventory=PHONES).segments
+    jobs.train(bare, tmp_path / "a.model", inventory=PHONES)
+    stored = jobs.label(bare, tmp_path / "b", model=tmp_path / "a.model").segments
+    assert [[s.label for s in tier] for tier in stored.values()] == [
+        [s.label for s in tier] for tier in direct.values()
+    ]
+
+
+@pytest.mark.usefixtures("whisper")
+def test_labels_leave_room_for_the_inventory_and_for_labels_of_unknown_sound(spoken, bare):
+    truth = read_corpus(spoken / "man01").recordings
+    labeller = PhoneLabeller(inventory="i a u m sil").fit(read_corpus(bare))
+    private = [
+        replace(s, label="S2") if s.label == "s" else s for r in truth[:1] for s in r.segments
+    ]
+    labeller.update({"001.wav": [s for s in private if s.label != "m"]})
+    found = {s.label for r in truth[1:] for s in labeller.label_recording(r.name)}
+    assert {"m", "S2"} <= found
+
+
+@pytest.mark.usefixtures("whisper")
+def test_a_worksheet_has_guesses(spoken, bare, tmp_path):
+    result = jobs.suggest(bare, tmp_path / "sheet", budget=10, inventory=PHONES)
+    [guesses] = (
+        t for t in read_annotation(tmp_path / "sheet/worksheet.TextGrid") if t.name == "guess"
+    )
+    truth = {r.name: r.segments for r in read_corpus(spoken / "man01").recordings}
+    true = [
+        next(s.label for s in truth[t.file] if s.end > (t.start + t.end) / 2) for t in result.tokens
+    ]
+    assert np.mean([s.label for s in guesses.segments if s.label] == np.array(true)) >= 0.7
+
+
+@pytest.mark.usefixtures("whisper")
+def test_without_the_weights_labels_still_work_and_an_inventory_says_why_not(
+    recordings, bare, tmp_path, monkeypatch
+):
+    def offline(_):
+        raise SpeechmaniError("no network")
+
+    monkeypatch.setattr(Whisper, "find_encoder", offline)
+    with pytest.warns(SpeechmaniWarning, match="MFCCs are used"):
+        assert jobs.label(recordings, tmp_path / "a").segments
+    with pytest.warns(SpeechmaniWarning), pytest.raises(SpeechmaniError, match="--encoder"):
+        jobs.label(bare, tmp_path / "b", inventory=PHONES)
+
+
+def test_timits_closures_go_to_their_own_symbols_or_to_silence():
+    prior, embedded = load_prior("field"), np.zeros((2, 97), np.float32)
+    embedded[:, -1] = 30, -30
+    for phones, closure in (("dx p pcl sil", "pcl"), ("dx p sil", "sil")):
+        sounds = {"dx": "ɾ", "p": "p", "pcl": "p̚"}
+        chances = PriorScores.of(prior, phones.split(), sounds).probabilities(embedded).sum(axis=2)
+        closed, released = (dict(zip(phones.split(), row, strict=True)) for row in chances)
+        assert closed["p"] < 1e-6 < released["p"]
+        assert closed[closure] == pytest.approx(released[closure] + released["p"])
+
+
+def test_the_gradient_is_that_of_the_loss():
+    random = np.random.default_rng(0)
+    weights = Weights(
+        **{n: a.astype(float) for n, a in Weights.at_random(5, random).arrays().items()}
+    )
+    batch = Batch(
+        random.normal(size=(2, 4 + 2 * REACH, 512)),
+        np.ones((8, HIDDEN)),
+        random.integers(-1, 2, 8),
+        [random.random((6, 5)) for _ in range(2)],
+        [random.dirichlet(np.ones(6), 4) for _ in range(2)],
+    )
+    loss, gradients = loss_and_gradients(weights, batch)
+    for name, array in weights.arrays().items():
+        step = 1e-8 * random.normal(size=array.shape)
+        moved = loss_and_gradients(replace(weights, **{name: array + step}), batch)[0]
+        assert moved - loss == pytest.approx(np.vdot(step, gradients.arrays()[name]), rel=1e-3), (
+            name
+        )

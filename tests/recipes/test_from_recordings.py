@@ -1,0 +1,37 @@
+"""The recipes on priors, alignment and measurements, held to what a quick run gives."""
+
+import pytest
+
+
+def test_protocol_z(quick_recipe, data, whisper):
+    [rows] = quick_recipe("protocol_z", "--data", data("voxangeles").parent)
+    errors = {(row["learner"], row["labelled words"]): float(row["mean"]) for row in rows}
+    assert errors["default", "0"] < 35
+    assert errors["default", "5"] < errors["labels alone", "5"] - 20
+
+
+def test_protocol_f(quick_recipe, data):
+    [[ours, plain, hawaiian, _]] = quick_recipe("protocol_f", "--data", data("timit-sample").parent)
+    assert float(ours["Mean error (ms)"]) < min(12.5, float(plain["Mean error (ms)"]))
+    assert float(hawaiian["Within 20 ms (%)"]) > 76
+
+
+def test_one_long_file(quick_recipe, data):
+    [[whole, damaged]] = quick_recipe("from_transcripts", "--data", data("arctic-slt").parent)
+    assert float(whole["Within 20 ms (%)"]) > 98
+    assert float(damaged["Within 20 ms (%)"]) > 95
+
+
+def test_protocol_m(quick_recipe, data):
+    vtr, vowels, _, pitches, [tones] = quick_recipe("protocol_m", "--data", data("vtr").parent)
+    assert all(float(row["Sum over Praat's"]) < 0.87 for row in vtr[::2])
+    gross = [float(row["Gross formants (%)"]) for row in vowels]
+    assert sum(gross[::2]) < sum(gross[1::2])
+    assert all(float(row["speechmani F1"]) < min(4, float(row["Praat F1"])) for row in pitches)
+    assert float(tones["Default"].split()[0]) > 90
+
+
+def test_the_formant_tracker_learns(quick_recipe):
+    pytest.importorskip("torch", reason="needs the neural extra")
+    [[last]] = quick_recipe("train_formant_tracker")
+    assert float(last["frequency"]) < 3.8  # A guess costs log(96) = 4.6.
