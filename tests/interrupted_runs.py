@@ -46,6 +46,6 @@ def _child(corpus, out, cache, stderr, during=None, send=None, largest_file=None
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL if fatal else signal.SIG_IGN)
     os.environ["SPEECHMANI_CACHE"] = str(cache)
-    sys.argv = ["speechmani", "label", str(corpus), str(out)]
+    sys.argv = ["speechmani", "label", str(corpus), str(out), "--features", "mfcc"]
     with Path(os.devnull).open("w") as sys.stdout, _text(stderr, "w") as sys.stderr:
         main()

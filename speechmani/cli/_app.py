@@ -21,6 +21,7 @@ COMMANDS: dict[str, list[str]] = {
         "check",
         "label",
         "align",
+        "edit",
         "train",
         "evaluate",
         "score",

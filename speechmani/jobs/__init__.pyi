@@ -15,6 +15,8 @@ from ._convert import ConvertResult as ConvertResult
 from ._convert import convert as convert
 from ._demo import DemoResult as DemoResult
 from ._demo import demo as demo
+from ._edit import Editor as Editor
+from ._edit import edit as edit
 from ._evaluate import Evaluation as Evaluation
 from ._evaluate import Trial as Trial
 from ._evaluate import evaluate as evaluate

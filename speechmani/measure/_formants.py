@@ -24,4 +24,4 @@ def formant_tracks(
     >>> np.allclose(found, formants(tract).frequency_hz, rtol=0.04)
     True
     """
-    return tracker.track(at_analysis_rate(samples, sample_rate))
+    return tracker.track(at_analysis_rate(samples, sample_rate)).recorded_at(sample_rate)

@@ -45,7 +45,9 @@ class RecordingTracks:
             if everywhere or ((edges[:, 0] < rows.stop) & (edges[:, 1] > rows.start)).any():
                 first = max(rows.start - _MARGIN_FRAMES, 0)
                 times = first * STEP_S, (rows.stop + _MARGIN_FRAMES) * STEP_S
-                found = _tracked(read_samples(recording, *times, RATE), tracker)
+                found = _tracked(
+                    read_samples(recording, *times, RATE), tracker, recording.sample_rate
+                )
                 found = found[rows.start - first : rows.stop - first]
                 values[rows.start : rows.start + len(found)] = found
         return cls(values)
@@ -93,8 +95,8 @@ def _speech(recording: Recording) -> Iterator[tuple[Recording, float, float]]:
             )
 
 
-def _tracked(samples: np.ndarray, tracker: FormantTracker) -> np.ndarray:
-    formants = formant_tracks(samples, RATE, tracker=tracker)
+def _tracked(samples: np.ndarray, tracker: FormantTracker, recorded_rate: int) -> np.ndarray:
+    formants = formant_tracks(samples, RATE, tracker=tracker).recorded_at(recorded_rate)
     window = np.hanning(_INTENSITY_WINDOW).astype(np.float32)
     power = frames(samples**2, 0, len(formants.time_s), len(window), HOP) @ (window / window.sum())
     return np.column_stack(

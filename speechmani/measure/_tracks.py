@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+_USABLE_BAND = 0.9
+
 
 @dataclass(frozen=True)
 class FormantTracks:
@@ -22,6 +24,12 @@ class FormantTracks:
     frequency_hz: np.ndarray
     bandwidth_hz: np.ndarray
     uncertainty_hz: np.ndarray
+
+    def recorded_at(self, sample_rate: float) -> "FormantTracks":
+        """Without values near the Nyquist frequency, where the band's edge looks like a formant."""
+        is_heard = self.frequency_hz < _USABLE_BAND * sample_rate / 2
+        values = self.frequency_hz, self.bandwidth_hz, self.uncertainty_hz
+        return FormantTracks(self.time_s, *np.where(is_heard, values, np.nan))
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from .align._listeners import listener_for as listener_for
 from .discover._clusters import Cluster as Cluster
 from .discover._clusters import Discovery as Discovery
 from .discover._clusters import find_clusters as find_clusters
+from .discover._next_stretch import next_stretch as next_stretch
 from .discover._suggestions import choose_tokens as choose_tokens
 from .evaluate._evaluation import Evaluation as Evaluation
 from .evaluate._evaluation import Example as Example

@@ -30,7 +30,7 @@ def corpus(copy_spoken, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def unbroken(corpus):
-    jobs.label(corpus, corpus.parent / "unbroken")
+    jobs.label(corpus, corpus.parent / "unbroken", features="mfcc")
     return contents(corpus.parent / "unbroken")
 
 

@@ -46,6 +46,10 @@ class Draft:
         """The tier ``predicted``, or else the aligned phones of every speaker."""
         return tuple(in_order(s for name in phone_tiers(self.tiers) for s in self.tiers[name]))
 
+    @property
+    def phone_tiers(self) -> list[str]:
+        return phone_tiers(self.tiers)
+
     def by_speaker(self) -> Iterator[tuple[str, Sequence[Interval], Sequence[Interval]]]:
         """Each speaker's name, if there are several, and their phones and words."""
         for name in phone_tiers(self.tiers):

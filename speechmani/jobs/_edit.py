@@ -1,0 +1,59 @@
+"""Correct a corpus's labels in a browser, while a model learns from the corrections."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self, Unpack
+
+from speechmani.base import LabellerOptions, StrPath, TrainingOptions, chosen
+from speechmani.corpus import Results
+from speechmani.editor import EditorServer, Session
+from speechmani.jobs._label import label
+from speechmani.jobs._open_corpus import inventory_of, open_transcribed
+from speechmani.phones import PhoneLabeller
+
+
+@dataclass(frozen=True)
+class Editor:
+    """A running editor, at this `address`. Close it, or use it in a ``with`` statement."""
+
+    address: str
+    _server: EditorServer = field(repr=False)
+    _session: Session = field(repr=False)
+
+    def close(self) -> None:
+        """Stop, and write the latest predictions and segments.csv. Edits are saved as they come."""
+        self._server.stop()
+        self._session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def edit(
+    corpus: StrPath, out: StrPath, *, port: int = 0, **options: Unpack[TrainingOptions]
+) -> Editor:
+    """Serve a page on which to correct the results in `out`. If it has none, `label` runs first.
+
+    The server runs on a thread of its own, and only this machine can reach it.
+
+    >>> from speechmani import jobs
+    >>> _ = jobs.synth("recordings", "i a s", speakers=1, utterances=2)
+    >>> with jobs.edit("recordings", "results") as editor:
+    ...     editor.address.startswith("http://127.0.0.1:")
+    True
+    """
+    server, results = EditorServer(port), Results(Path(out))
+    try:
+        if not (had_results := results.exists):
+            label(corpus, out, **options)
+        with open_transcribed(corpus, options, TrainingOptions, quiet=not had_results) as opened:
+            results.corrected(opened.corpus)  # It refuses a folder in which work could be lost.
+        settings = chosen(options, LabellerOptions) | {"inventory": inventory_of(options)}
+        server.start(session := Session(opened.corpus, results, PhoneLabeller(**settings)))
+    except BaseException:
+        server.stop()
+        raise
+    return Editor(server.address, server, session)

@@ -1,0 +1,71 @@
+import io
+import json
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import numpy as np
+import pytest
+import soundfile
+
+from speechmani import SpeechmaniError, jobs
+
+
+def ask(editor, path, body=None, token=None, **headers):
+    """The path goes out as it is written, with no tidying of dots."""
+    address = urlsplit(editor.address)
+    connection = HTTPConnection(address.netloc)
+    prefix = address.path if token is None else token
+    connection.request("POST" if body else "GET", prefix + path, body and json.dumps(body), headers)
+    response = connection.getresponse()
+    return response.status, response.read()
+
+
+def relabelling(label, start=0.2, end=0.3):
+    after = {"start": start, "end": end, "label": label, "source": "checked"}
+    return {"id": label, "recording": "002.wav", "patches": [{"before": [], "after": [after]}]}
+
+
+def test_only_our_own_page_is_answered(editor, folders):
+    grid = folders[1] / "002.TextGrid"
+    before = grid.read_bytes()
+    assert urlsplit(editor.address).hostname == "127.0.0.1"
+    assert ask(editor, "")[0] == ask(editor, "api/recordings")[0] == 200
+    strangers = [
+        {"token": "/"},
+        {"token": "/guess/"},
+        {"Origin": "http://elsewhere.example"},
+        {"Origin": "null"},
+        {"Host": "elsewhere.example"},
+    ]
+    for stranger in strangers:
+        assert ask(editor, "api/recordings", **stranger)[0] == 403
+        assert ask(editor, "api/edits", relabelling("x"), **stranger)[0] == 403
+    assert grid.read_bytes() == before
+
+
+def test_no_file_outside_is_served(editor, folders):
+    outside = folders[0].parent / "outside.wav"
+    soundfile.write(outside, np.ones(1600) / 2, 16000)
+    for path in ("../_server.py", "..%2f_server.py", "tsconfig.json", f"/{outside}"):
+        assert ask(editor, path)[0] == 404
+    for name in ("../outside.wav", outside):
+        assert ask(editor, f"api/sound?recording={name}&start=0&end=0.1")[0] == 404
+        assert ask(editor, "api/edits", relabelling("x") | {"recording": str(name)})[0] == 404
+
+
+def test_a_stretch_is_played_exactly(editor, folders):
+    samples, rate = soundfile.read(folders[0] / "002.wav")
+    _, sound = ask(editor, "api/sound?recording=002.wav&start=0.25&end=0.5")
+    assert soundfile.read(io.BytesIO(sound))[0] == pytest.approx(samples[rate // 4 : rate // 2])
+
+
+@pytest.mark.parametrize(("start", "end"), [(0.3, 0.2), (-1, 0.2), (0.2, 1e6)])
+def test_an_impossible_edit_changes_nothing(editor, folders, start, end):
+    before = (folders[1] / "002.TextGrid").read_bytes()
+    assert ask(editor, "api/edits", relabelling("x", start, end))[0] == 400
+    assert (folders[1] / "002.TextGrid").read_bytes() == before
+
+
+def test_a_port_in_use_is_named(editor, folders):
+    with pytest.raises(SpeechmaniError, match="Leave the option out"):
+        jobs.edit(*folders, port=urlsplit(editor.address).port)
