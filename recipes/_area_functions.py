@@ -32,11 +32,18 @@ def recorded_formants(folder: Path, dataset: str) -> dict[str, list[float]]:
     }
 
 
+def hillenbrand_measurements(folder: Path) -> dict[str, np.ndarray]:
+    """By file stem: duration in ms, f0, steady F1 to F4, and F1 to F3 at 20, 50 and 80%."""
+    text = (next(folder.rglob("vowdata.dat"), None) or folder / "vowdata.dat").read_text("ascii")
+    return {
+        stem: np.array([float(value) or np.nan for value in values.split()])
+        for stem, values in re.findall(r"^([mwbg]\d\d\w\w) +(.*)", text, re.M)
+    }
+
+
 def hillenbrand_formants(folder: Path) -> dict[tuple[str, str], np.ndarray]:
     """Each token's steady-state F1 to F3, by voice and IPA symbol. NaN is not measured."""
-    text = (next(folder.rglob("vowdata.dat"), None) or folder / "vowdata.dat").read_text("ascii")
-    tokens: dict[tuple[str, str], list[list[float]]] = {}
-    for group, vowel, values in re.findall(r"^([mwbg])\d\d(\w\w) +(.*)", text, re.M):
-        measured = [float(value) or np.nan for value in values.split()[2:5]]
-        tokens.setdefault((GROUPS[group], HILLENBRAND_IPA[vowel]), []).append(measured)
+    tokens: dict[tuple[str, str], list[np.ndarray]] = {}
+    for stem, values in hillenbrand_measurements(folder).items():
+        tokens.setdefault((GROUPS[stem[0]], HILLENBRAND_IPA[stem[3:]]), []).append(values[2:5])
     return {key: np.array(rows) for key, rows in tokens.items()}

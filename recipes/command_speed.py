@@ -11,16 +11,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 
+import requests
 from _continuous import ARCTIC_TEST
 from _large_corpus import partly_labelled_copy
 from _recipe import Recipe, run
 from matplotlib.figure import Figure
 
-from speechmani import PhoneLabeller, read_corpus
+from speechmani import PhoneLabeller, jobs, read_corpus
 from speechmani.corpus import Recording
 from speechmani.phones import score_segments
 
@@ -60,6 +61,7 @@ def main(recipe: Recipe) -> None:
     axes.legend()
     recipe.figure(figure)
     corrections(recipe)
+    editing(recipe)
 
 
 def small_jobs(program: list[str], haw: Path) -> dict[str, float]:
@@ -123,6 +125,62 @@ def corrections(recipe: Recipe) -> None:
         f"again (median of {rounds} in a row), and the phone error rate (%) after the last.",
         rows,
     )
+
+
+def editing(recipe: Recipe) -> None:
+    count, labelled, rounds = (30, 10, 1) if recipe.quick else (200, 10, 5)
+    utterances = read_corpus(recipe.corpus("arctic-slt")).recordings[:count]
+    rows = []
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        folder = partly_labelled_copy(scratch, utterances, utterances[:labelled])
+        for features in ["mfcc"] if recipe.quick else ["whisper", "mfcc"]:
+            out = scratch / features
+            command = [*OURS, "label", folder, out, "--features", features]
+            label_s = min([seconds(command, scratch) for _ in range(2)])
+            with jobs.edit(folder, out, features=features) as editor:
+                waits = [waits_for_edit(editor.address, r) for r in utterances[labelled:][:rounds]]
+            saved_s, predicted_s = map(statistics.median, zip(*waits, strict=True))
+            rows.append(
+                {"Features": features, "label (s)": f"{label_s:.1f}", "saved (s)": f"{saved_s:.3f}"}
+                | {
+                    "new predictions (s)": f"{predicted_s:.2f}",
+                    "Ratio": f"{label_s / predicted_s:.0f}",
+                }
+            )
+    recipe.table(
+        f"In the editor, on the same corpus: from sending an edit until it is saved, and until the "
+        f"open recording has the refitted model's predictions. Medians of {rounds}.",
+        rows,
+    )
+
+
+def waits_for_edit(address: str, recording: Recording) -> tuple[float, float]:
+    """Check the first half of a recording's phones, through the requests that the page makes."""
+    window = {"recording": recording.path.name, "start": 0, "end": recording.duration_s}
+
+    def status_when(is_reached: Callable[[dict], bool]) -> dict:
+        status = {"revision": -1}
+        while True:
+            asked = window | {"after": status["revision"]}
+            if is_reached(status := requests.get(f"{address}api/status", asked).json()):
+                return status
+
+    fits = status_when(lambda status: not status["busy"])["fits"]
+    after = [
+        asdict(s) | {"source": "checked"}
+        for s in recording.segments[: len(recording.segments) // 2]
+    ]
+    edit = {
+        "id": recording.name,
+        "recording": recording.path.name,
+        "patches": [{"before": [], "after": after}],
+    }
+    began = time.perf_counter()
+    saved = requests.post(f"{address}api/edits", json=edit).json()["revision"]
+    saved_s = time.perf_counter() - began
+    status_when(lambda status: status["fits"] > fits and status["recording_revision"] > saved)
+    return saved_s, time.perf_counter() - began
 
 
 def error_rate(labeller: PhoneLabeller, test: Sequence[Recording]) -> float:

@@ -9,8 +9,8 @@ import numpy as np
 from _area_functions import HILLENBRAND_IPA, STORY, shapes
 from _corpora import boundaries_only, hillenbrand_tokens
 from _recipe import Recipe, mean_and_spread, run
+from _story_vowels import simulate_speakers
 from matplotlib.figure import Figure
-from simulated_vowels import simulate_speakers
 
 from speechmani import jobs
 from speechmani.base import Segment, use_workers

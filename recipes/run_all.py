@@ -25,6 +25,7 @@ SECTIONS = {
         "protocol_h": "Vowel tokens (protocol H)",
         "ablation": "What each ingredient is worth",
         "self_training": "When self-training pays",
+        "correcting": "Correcting a draft in the editor",
     },
     "Transcripts": {"from_transcripts": "Long recordings, and learning from transcripts"},
     "Measurements": {"protocol_m": "Formants, pitch and tone (protocol M)"},
@@ -44,7 +45,13 @@ SECTIONS = {
         "vowel_shapes": "The built-in vowels",
         "spectrograms": "Synthetic and real sounds",
         "vowel_manifolds": "Vowel manifolds",
+        "vowels_on_manifold": "Do real vowels lie on the tubes' manifold?",
         "simulated_vowels": "Real vowels from simulated ones",
+    },
+    "Stimuli": {
+        "continua": "Continua",
+        "stops": "The place of stops",
+        "vowel_copies": "Copies of recorded vowels",
     },
     "Clusters and geometry": {
         "cluster_accuracy": "Clustering",

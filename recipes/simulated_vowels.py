@@ -1,165 +1,177 @@
 """Learning Hillenbrand's real vowels from simulated speakers, with no real label."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
 import numpy as np
-from _area_functions import GROUPS, HILLENBRAND_IPA, STORY, shapes
+from _area_functions import GROUPS, HILLENBRAND_IPA, hillenbrand_measurements
 from _corpora import hillenbrand_tokens
-from _recipe import Recipe, mean_and_spread, run
+from _recipe import Recipe, run
 from matplotlib.figure import Figure
 from sklearn.metrics import ConfusionMatrixDisplay
 
 from speechmani.base import Segment
-from speechmani.corpus import Recording, read_corpus, write_audio
-from speechmani.features import Mfcc, extract_frames
-from speechmani.learn import LapRLSClassifier, LapSVMClassifier
-from speechmani.tract import Tract, synthesize
-from speechmani.tract._phones import VOICES
-from speechmani.tract._population import draw_speaker
+from speechmani.corpus import Recording, read_table
+from speechmani.learn import LapRLSClassifier
+from speechmani.measure import STEADY, LabelledToken, measure_tokens
+from speechmani.tract import VOICES, MovingVowel, Speaker, draw_speaker
 
 RATE = 16_000
-TOKEN_S = 0.15
-JITTER = 0.15
-"""The standard deviation of each of five cosine modes added to a shape's log area."""
-STORY_IPA = {
-    "i": "i", "I": "ɪ", "E": "ɛ", "ae": "æ", "V": "ʌ", "A": "ɑ",
-    "O": "ɔ", "o": "o", "U": "ʊ", "u": "u", "er": "ɝ",
+PETERSON_BARNEY_IPA = {
+    "i": "i", "I": "ɪ", "E": "ɛ", "{": "æ", "A": "ɑ", "O": "ɔ",
+    "U": "ʊ", "u": "u", "V": "ʌ", "3'": "ɝ",
 }  # fmt: skip
-VOWELS = list(STORY_IPA.values())
+# What any textbook of American English says: the lax vowels are short and drift to the centre,
+# and e and o glide upwards. No setting below was chosen on Hillenbrand's tokens.
+SHORT, SHORT_S, LONG_S = "ɪɛʊʌ", 0.21, 0.29
+GLIDES = {"e": ("i", 0.6), "o": ("u", 0.6)} | dict.fromkeys("ɪɛæʊʌɔ", ("centre", 0.3))
+FORMANT_SPREAD, DURATION_SPREAD, TIMBRE_SPREAD_DB = 0.05, 0.12, 3.0
+LEARNER = {"kernel_width": 1.0, "gamma_ambient": 1e-2, "n_neighbors": 10, "n_landmarks": 300}
+ROUNDS = 3
 
-# Cross-validation on simulated vowels prefers boundaries too fine to carry over to real ones. So
-# these settings were chosen on other real vowels, the TIMIT sample's, for each learner alike.
-CEPSTRAL_WEIGHTS = np.linspace(1.4, 0.1, 12)
-SHARED = {"kernel_width": 1.0, "n_neighbors": 10, "penalty": "laplacian", "n_landmarks": 300}
-LEARNERS = {
-    "LapRLS": partial(LapRLSClassifier, gamma_ambient=1e-2, **SHARED),
-    "LapSVM": partial(LapSVMClassifier, gamma_ambient=2.5e-3, **SHARED),
-}
-UNLABELLED = ("none", "real tokens in the graph", "real tokens in the graph, and in equal shares")
+Means = dict[str, dict[str, np.ndarray]]
+"""F1 to F3 by voice and vowel."""
 
 
 def main(recipe: Recipe) -> None:
-    story = shapes(recipe.corpus("area-functions"), STORY)
-    real = [r for r in hillenbrand_tokens(recipe.corpus("hillenbrand")) if ipa(r) in VOWELS]
-    speakers, draws = 100, 4
+    real = hillenbrand_tokens(recipe.corpus("hillenbrand"))
     if recipe.quick:
-        chosen = sorted({r.speaker for r in real})[::7]
-        real, speakers, draws = [r for r in real if r.speaker in chosen], 24, 1
-    real_vectors = vowel_vectors(real)
+        chosen = sorted({each.speaker for each in real})[::10]
+        real = [each for each in real if each.speaker in chosen]
+    truth = np.array([HILLENBRAND_IPA[each.segments[0].label] for each in real])
+    voices = np.array([GROUPS[each.speaker[0]] for each in real])
+    measured, speakers = measurements(real), np.array([each.speaker for each in real])
 
-    predictions: dict[tuple[str, str], list[np.ndarray]] = {}
-    for seed in range(draws):
-        with tempfile.TemporaryDirectory() as folder:
-            simulated = simulate_speakers(Path(folder), story, speakers, seed)
-            vectors = vowel_vectors(simulated)
-        classes = [VOWELS.index(s.label) for r in simulated for s in r.segments]
-        for name, learner in LEARNERS.items():
-            alone = learner(gamma_intrinsic=0, random_state=seed).fit(vectors, classes)
-            both = np.vstack([vectors, real_vectors]), classes + [-1] * len(real)
-            helped = learner(gamma_intrinsic=1, random_state=seed).fit(*both)
-            scores = [model.decision_function(real_vectors) for model in (alone, helped)]
-            for unlabelled, each in zip(UNLABELLED, [*scores, levelled(scores[1])], strict=True):
-                predictions.setdefault((name, unlabelled), []).append(each.argmax(axis=1))
-
-    truth = np.array([VOWELS.index(ipa(r)) for r in real])
-    voices = np.array([GROUPS[r.speaker[0]] for r in real])
-    rows = []
-    for (name, unlabelled), predicted in predictions.items():
-        is_right = 100 * (np.array(predicted) == truth)
-        rows.append(
-            {"Learner": name, "Unlabelled points": unlabelled}
-            | {"Accuracy (%)": mean_and_spread(is_right.mean(axis=1).tolist())}
-            | {voice: f"{is_right[:, voices == voice].mean():.1f}" for voice in VOICES}
-        )
-    recipe.table(
-        f"Accuracy on {len(real):,} real tokens of 11 vowels, after training on {speakers} "
-        f"simulated speakers alone (Story's shapes, jittered and stretched); {draws} draws. "
-        "Features: MFCC 1 to 12 of the middle 60%, standardised per speaker. The settings were "
-        "chosen on TIMIT's vowels. With no unlabelled "
-        "points, the learners have no graph: they are kernel ridge regression and an SVM. "
-        "Equal shares shifts each vowel's score until it is predicted as often as the others, "
-        "which uses no label but assumes a balanced word list.",
-        rows,
-    )
-
-    figure = Figure(figsize=(15, 5.6), layout="constrained")
-    for axes, unlabelled in zip(figure.subplots(1, 3), UNLABELLED, strict=True):
+    hillenbrand, peterson_barney = published_means(recipe)
+    ten = {voice: {v: hillenbrand[voice][v] for v in own} for voice, own in peterson_barney.items()}
+    sources = {
+        "Hillenbrand's, all 12 vowels": hillenbrand,
+        "Hillenbrand's, without e and o": ten,
+        "Peterson and Barney's, which lack e and o": peterson_barney,
+    }
+    rows, figure = [], Figure((15, 5.4), layout="constrained")
+    for (source, means), axes in zip(sources.items(), figure.subplots(1, 3), strict=True):
+        rng, vowels = np.random.default_rng(0), list(means["man"])
+        kinds = list(VOICES) * (2 if recipe.quick else 20)
+        simulated = [
+            said_by(draw_speaker(str(n), kind, rng), means, rng) for n, kind in enumerate(kinds)
+        ]
+        taught = normalised(measurements(simulated), np.repeat(range(len(kinds)), len(vowels)))
+        kept = np.isin(truth, vowels)
+        unlabelled = normalised(measured[kept], speakers[kept])
+        found = predictions(taught, np.tile(range(len(vowels)), len(kinds)), unlabelled)
+        for way, classes in found.items():
+            is_right = 100 * (np.array(vowels)[classes] == truth[kept])
+            rows.append(
+                {"Means": source, "Real tokens": way, "Accuracy (%)": f"{is_right.mean():.1f}"}
+                | {voice: f"{is_right[voices[kept] == voice].mean():.1f}" for voice in VOICES}
+            )
         ConfusionMatrixDisplay.from_predictions(
-            truth,
-            predictions["LapRLS", unlabelled][0],
-            display_labels=VOWELS,
+            truth[kept],
+            np.array(vowels)[classes],
+            labels=vowels,
             ax=axes,
             cmap="Blues",
             colorbar=False,
         )
-        axes.set_title(f"LapRLS; unlabelled: {unlabelled}", size=10)
+        axes.set_title(source, size=10)
     recipe.figure(figure)
-
-
-def levelled(scores: np.ndarray) -> np.ndarray:
-    """Add a constant to each class's scores, so that each class wins about as many rows."""
-    classes = scores.shape[1]
-    for step in np.geomspace(0.2, 0.005, 300) * scores.std():
-        shares = np.bincount(scores.argmax(axis=1), minlength=classes) / len(scores)
-        scores = scores + step * (1 - classes * shares)
-    return scores
-
-
-def ipa(recording: Recording) -> str:
-    return HILLENBRAND_IPA[recording.segments[0].label]
-
-
-def simulate_speakers(
-    folder: Path, story: dict[str, Tract], count: int, seed: int
-) -> list[Recording]:
-    """A recording for each speaker, of every shape in turn."""
-    rng = np.random.default_rng(seed)
-    voices = list(VOICES)
-    for number in range(count):
-        speaker = draw_speaker(f"speaker{number}", voices[number % len(voices)], rng)
-        stretch = speaker.length_cm / VOICES["man"].length_cm
-        sounds = []
-        for shape in story.values():
-            place = np.linspace(0, np.pi, shape.area_cm2.size)
-            change = rng.normal(0, JITTER, 5) @ np.cos(np.outer(np.arange(1, 6), place))
-            tract = Tract(
-                length_cm=stretch * shape.length_cm, area_cm2=shape.area_cm2 * np.exp(change)
-            )
-            sounds.append(
-                synthesize(
-                    tract,
-                    f0_hz=speaker.f0_hz * np.exp(rng.normal(0, 0.05, 2)),
-                    duration_s=TOKEN_S,
-                    sample_rate=RATE,
-                    source=speaker.source,
-                    seed=rng.integers(2**32),
-                )
-            )
-        write_audio(folder / speaker.name / "vowels.wav", np.concatenate(sounds), RATE)
-    segments = tuple(
-        Segment(n * TOKEN_S, (n + 1) * TOKEN_S, STORY_IPA[name]) for n, name in enumerate(story)
+    recipe.table(
+        f"Accuracy on Hillenbrand's {len(real):,} tokens, or those of ten vowels, after "
+        f"learning from {len(kinds)} simulated speakers and no real label. Their vowels aim at "
+        f"published mean formants. Hillenbrand's own means flatter the figure; Peterson and "
+        f"Barney's come from other speakers, of another dialect, forty years earlier. A token "
+        f"is its F1 to F3 at three times and its duration, as `measure` finds them, "
+        f"standardised per speaker.",
+        rows,
     )
-    return [replace(recording, segments=segments) for recording in read_corpus(folder).recordings]
 
 
-def vowel_vectors(recordings: Sequence[Recording]) -> np.ndarray:
-    """The middle of each token, for simulated vowels have no durations or consonants."""
-    frames = extract_frames(recordings, Mfcc())
-    means, speakers = [], []
-    for recording in recordings:
-        cepstra = frames.unstacked[frames.span(recording)][:, 1:13]
-        for s in recording.segments:
-            first, last = np.round((s.start + s.duration_s * np.array([0.2, 0.8])) / frames.step_s)
-            means.append(cepstra[int(first) : int(last)].mean(axis=0))
-            speakers.append(recording.speaker)
-    vectors = np.array(means)
+def published_means(recipe: Recipe) -> tuple[Means, Means]:
+    """Each study's table of steady-state means, worked out again from its measurements."""
+    hillenbrand = [
+        (GROUPS[stem[0]], HILLENBRAND_IPA[stem[3:]], values[2:5])
+        for stem, values in hillenbrand_measurements(recipe.corpus("hillenbrand")).items()
+    ]
+    columns = ("type", "vowel", "f1", "f2", "f3")
+    peterson_barney = [
+        (
+            (GROUPS | {"c": "child"})[row["type"]],
+            PETERSON_BARNEY_IPA[row["vowel"]],
+            [float(row[c]) for c in columns[2:]],
+        )
+        for row in read_table(recipe.corpus("peterson-barney") / "pb52.csv", columns)
+    ]
+    return means_of(hillenbrand), means_of(peterson_barney)
+
+
+def means_of(tokens: Sequence[tuple[str, str, Sequence[float]]]) -> Means:
+    vowels = sorted({vowel for _, vowel, _ in tokens})
+    return {
+        voice: {
+            v: np.nanmean([hz for *key, hz in tokens if key == [voice, v]], axis=0) for v in vowels
+        }
+        for voice in VOICES
+    }
+
+
+def said_by(speaker: Speaker, means: Means, rng: np.random.Generator) -> Recording:
+    """Every vowel in turn, with this speaker's tract, pitch, tempo and microphone."""
+    own, scale = means[speaker.voice], VOICES[speaker.voice].length_cm / speaker.length_cm
+    targets = own | {"centre": np.mean(list(own.values()), axis=0)}
+    timbre_db, sounds, segments, start = rng.normal(0, TIMBRE_SPREAD_DB, 7), [], [], 0.0
+    for vowel, steady in own.items():
+        towards, share = GLIDES.get(vowel, (vowel, 0))
+        path = np.linspace(
+            steady, steady + share * rng.uniform(0.5, 1.5) * (targets[towards] - steady), 2
+        )
+        tracks = np.sort(scale * path[[0, 0, 1]] * np.exp(rng.normal(0, FORMANT_SPREAD, 3)))
+        duration_s = (SHORT_S if vowel in SHORT else LONG_S) * np.exp(
+            rng.normal(0, DURATION_SPREAD)
+        )
+        f0_hz = speaker.f0_hz * np.exp(rng.normal([0.05, -0.05], 0.04))
+        moving = MovingVowel.from_formants(
+            tracks, f0_hz, duration_s / speaker.tempo, speaker.length_cm
+        )
+        sounds.append(replace(moving, timbre_db=timbre_db).say().samples)
+        segments.append(Segment(start, start := start + len(sounds[-1]) / RATE, vowel))
+    samples = np.concatenate(sounds)
+    samples += rng.normal(0, 1e-3, len(samples))
+    recording = Recording.from_samples(samples, RATE, name=speaker.name, speaker=speaker.name)
+    return recording.with_segments(segments)
+
+
+def measurements(recordings: Sequence[Recording]) -> np.ndarray:
+    tokens = [LabelledToken(r, each, r.speaker) for r in recordings for each in r.segments]
+    found = measure_tokens(recordings, tokens)
+    return np.log(
+        np.column_stack(
+            [found.formants_hz[:, STEADY, :3].reshape(len(tokens), -1), found.durations_ms]
+        )
+    )
+
+
+def normalised(values: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+    """Lobanov's scores. F3, which tells little but ɝ, counts half; a missing value is the mean."""
+    scores = np.empty_like(values)
     for own in np.unique(speakers)[:, None] == speakers:
-        vectors[own] = (vectors[own] - vectors[own].mean(axis=0)) / vectors[own].std(axis=0)
-    return vectors * CEPSTRAL_WEIGHTS / np.linalg.norm(CEPSTRAL_WEIGHTS)
+        scores[own] = (values[own] - np.nanmean(values[own], axis=0)) / np.nanstd(
+            values[own], axis=0
+        )
+    return np.nan_to_num(scores) * [*[1, 1, 0.5] * 3, 1]
+
+
+def predictions(taught: np.ndarray, classes: np.ndarray, real: np.ndarray) -> dict[str, np.ndarray]:
+    def learn(points: np.ndarray, labels: np.ndarray, graph: float) -> np.ndarray:
+        learner = LapRLSClassifier(gamma_intrinsic=graph, random_state=0, **LEARNER)
+        return learner.fit(points, labels).predict(real)
+
+    both = np.vstack([taught, real])
+    found = {"not used": learn(taught, classes, 0)}
+    found["in the graph"] = guesses = learn(both, np.append(classes, [-1] * len(real)), 1)
+    for _ in range(ROUNDS):
+        guesses = learn(both, np.append(classes, guesses), 1)
+    return found | {"in the graph, and self-trained": guesses}
 
 
 if __name__ == "__main__":

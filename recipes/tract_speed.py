@@ -24,25 +24,30 @@ from speechmani.tract import (
     vowel_shape,
 )
 
-RATE = 44_100
+RATE, BATCH = 44_100, 16
 FREQUENCY_HZ = np.linspace(0, 5000, 512)
 FIRST_RUN = "from speechmani.tract import speak; speak('m a s')"
 
 
 def main(recipe: Recipe) -> None:
     require_peers("vocaltractlab_cython")
-    count, duration_s, rounds = (100, 0.1, 1) if recipe.quick else (1000, 1.0, 7)
+    count, duration_s, rounds = (100, 0.1, 1) if recipe.quick else (1000, 1.0, 5)
     tracts = vowel_shape(np.random.default_rng(0).normal(0, 0.5, (count, 7)))
     with patch.object(numba.config, "NUMBA_NUM_THREADS", 1):
         races = {
             "Transfer functions a second": ("Praat", *spectra(tracts, rounds)),
-            "Seconds of sound a second": ("VocalTractLab", *waveforms(duration_s, rounds)),
+            "Seconds of sound a second": ("VocalTractLab", *waveforms(duration_s, 1, rounds)),
+            f"The same, in batches of {BATCH}": (
+                "VocalTractLab",
+                *waveforms(duration_s, BATCH, rounds),
+            ),
         }
         poles = count * calls_per_second(lambda: formants(tracts), rounds=rounds)[0]
     recipe.table(
         "CPU time on one thread, compilation left out. Transfer functions: 44 lossy sections, 512 "
         "frequencies. Sound: VocalTractLab's own [a], held still, at 44.1 kHz, the glottal source "
-        "included; VocalTractLab also models the trachea, sinuses and turbulence.",
+        "included; a batch is tracts of different widths with one source. Medians of five "
+        "runs. VocalTractLab also models the trachea, sinuses and turbulence.",
         [
             {
                 "Measure": name,
@@ -63,8 +68,8 @@ def main(recipe: Recipe) -> None:
         [{"Measure": name, "Value": value} for name, value in others.items()],
     )
 
-    figure = Figure(figsize=(9, 2.2), layout="constrained")
-    for axes, (name, (peer, *rates)) in zip(figure.subplots(1, 2), races.items(), strict=True):
+    figure = Figure(figsize=(12, 2.2), layout="constrained")
+    for axes, (name, (peer, *rates)) in zip(figure.subplots(1, 3), races.items(), strict=True):
         axes.bar_label(axes.barh(["speechmani", peer], rates), fmt="{:,.1f}", padding=3)
         axes.set(xlabel=name, xlim=(0, 1.3 * max(rates)))
     recipe.figure(figure)
@@ -96,14 +101,17 @@ def spectra(tracts: Tract, rounds: int) -> tuple[float, float]:
     return count * ours, len(tubes) * theirs
 
 
-def waveforms(duration_s: float, rounds: int) -> tuple[float, float]:
+def waveforms(duration_s: float, batch: int, rounds: int) -> tuple[float, float]:
     import vocaltractlab_cython as lab
 
     tube = lab.tract_state_to_tube_state(lab.get_shape("a", "tract"))
     parts = "length", "area", "articulator"
     state = (*(tube[f"tube_{part}"] for part in parts), tube["incisor_position"], 0.0, 0.0)
     glottis = lab.get_shape("modal", "glottis")
-    tract = Tract(length_cm=tube["tube_length"], area_cm2=tube["tube_area"])
+    tract = Tract(
+        length_cm=tube["tube_length"],
+        area_cm2=np.outer(np.linspace(1, 1.2, batch), tube["tube_area"]),
+    )
 
     def theirs() -> None:
         lab.synthesis_reset()
@@ -115,7 +123,7 @@ def waveforms(duration_s: float, rounds: int) -> tuple[float, float]:
         simulate(tract, source, sample_rate=RATE)
 
     our_calls, their_calls = calls_per_second(ours, theirs, rounds=rounds)
-    return duration_s * our_calls, duration_s * their_calls
+    return batch * duration_s * our_calls, duration_s * their_calls
 
 
 def start_up_seconds() -> list[float]:

@@ -7,6 +7,7 @@ from _recipe import Recipe, run
 from matplotlib.figure import Figure
 
 from speechmani.tract import (
+    VOICES,
     Physics,
     Tract,
     formants,
@@ -15,7 +16,6 @@ from speechmani.tract import (
     synthesize,
     transfer_function,
 )
-from speechmani.tract._phones import VOICES
 
 RATE = 16_000
 FREQUENCY_HZ = np.linspace(0, 5000, 10_001)

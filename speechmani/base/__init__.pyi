@@ -35,6 +35,7 @@ from ._threads import MOST_THREADS_UNASKED as MOST_THREADS_UNASKED
 from ._wording import counted as counted
 from ._wording import duration as duration
 from ._wording import percent as percent
+from ._workers import allowed_cores as allowed_cores
 from ._workers import blind_workers as blind_workers
 from ._workers import map_workers as map_workers
 from ._workers import use_workers as use_workers

@@ -22,6 +22,7 @@ class Pool(Protocol):
 
 
 _pool: ContextVar[Pool | None] = ContextVar("pool", default=None)
+_jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 
 
 @contextmanager
@@ -37,7 +38,13 @@ def use_workers(jobs: int | None = None, scheduler: str | None = None) -> Iterat
         if scheduler is not None:
             pool = stack.enter_context(dask_cluster(scheduler))
         stack.callback(_pool.reset, _pool.set(pool))
+        stack.callback(_jobs.reset, _jobs.set(jobs))
         yield
+
+
+def allowed_cores() -> int | None:
+    """The `jobs` of the enclosing `use_workers`, for code that starts threads of its own."""
+    return _jobs.get()
 
 
 def map_workers(

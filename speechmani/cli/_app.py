@@ -16,31 +16,12 @@ INTERRUPTED = 130
 # Each is the function of that name in the module of that name, in the order that --help shows.
 # A module that names a class of shared options as OPTIONS takes those too.
 COMMANDS: dict[str, list[str]] = {
-    "Label recordings": [
-        "demo",
-        "check",
-        "label",
-        "align",
-        "edit",
-        "train",
-        "evaluate",
-        "score",
-        "suggest",
-        "prior",
-    ],
-    "Measure and explore sounds": [
-        "measure",
-        "cluster",
-        "geometry",
-        "synth",
-        "manifold",
-    ],
-    "Manage files": [
-        "convert",
-        "features",
-        "fetch",
-        "cache",
-    ],
+    "Start": ["demo", "fetch", "check"],
+    "Label recordings": ["label", "align", "edit", "suggest"],
+    "Keep and test a model": ["train", "prior", "evaluate", "score"],
+    "Measure and explore sounds": ["measure", "cluster", "geometry"],
+    "Make stimuli": ["synth", "continuum", "manifold"],
+    "Manage files": ["convert", "features", "cache"],
 }
 
 app = typer.Typer(

@@ -7,7 +7,7 @@ import typer
 from speechmani import jobs
 from speechmani.base import counted, percent
 from speechmani.cli._console import say
-from speechmani.cli._options import OutArgument, OverwriteOption, SeedOption
+from speechmani.cli._options import JobsOption, OutArgument, OverwriteOption, SeedOption
 
 
 class Kind(StrEnum):
@@ -32,6 +32,7 @@ def manifold(
         Path | None, typer.Option(help="Real vowels to draw: `vowel,f1,f2`.", metavar="TABLE")
     ] = None,
     lossless: Annotated[bool, typer.Option("--lossless", help="Switch every loss off.")] = False,
+    jobs_: JobsOption = None,
     seed: SeedOption = 0,
     overwrite: OverwriteOption = False,
 ) -> None:
@@ -49,6 +50,7 @@ def manifold(
         f0_hz=f0,
         vowels=vowels,
         lossless=lossless,
+        jobs=jobs_,
         seed=seed,
         overwrite=overwrite,
     )

@@ -54,6 +54,17 @@ def command_taking(group: Any) -> type[TyperCommand]:
     return Command
 
 
+def _numbers(text: str) -> list[float]:
+    try:
+        return [float(part) for part in text.split(",")]
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not numbers with commas between them.") from None
+
+
+def numbers_option(flag: str, metavar: str, text: str, panel: str) -> Any:
+    return typer.Option(flag, parser=_numbers, metavar=metavar, help=text, rich_help_panel=panel)
+
+
 CorpusArgument = Annotated[
     Path, typer.Argument(metavar="CORPUS", help="A folder of recordings, searched recursively.")
 ]
@@ -61,6 +72,7 @@ OutArgument = Annotated[Path, typer.Argument(metavar="OUT", help="The folder for
 TierOption = Annotated[str | None, _declared(CorpusOptions, "tier")[1]]
 PhoneMapOption = Annotated[str | None, _declared(CorpusOptions, "phone_map")[1]]
 StrictOption = Annotated[bool, _declared(CorpusOptions, "strict")[1]]
+JobsOption = Annotated[int | None, _declared(CorpusOptions, "jobs")[1]]
 SeedOption = Annotated[int, _declared(CorpusOptions, "seed")[1]]
 OverwriteOption = Annotated[
     bool,

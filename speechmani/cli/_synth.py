@@ -6,7 +6,7 @@ import typer
 
 from speechmani import jobs
 from speechmani.cli._console import say, show_table
-from speechmani.cli._options import OverwriteOption, SeedOption
+from speechmani.cli._options import JobsOption, OverwriteOption, SeedOption, numbers_option
 
 SOUND, VOICE, CORPUS = "The sound", "Voice quality", "A corpus"
 
@@ -23,17 +23,6 @@ class Pulse(StrEnum):
     impulse = "impulse"
 
 
-def _numbers(text: str) -> list[float]:
-    try:
-        return [float(part) for part in text.split(",")]
-    except ValueError:
-        raise typer.BadParameter(f"{text!r} is not numbers with commas between them.") from None
-
-
-def _list_option(flag: str, metavar: str, text: str) -> Any:
-    return typer.Option(flag, parser=_numbers, metavar=metavar, help=text, rich_help_panel=SOUND)
-
-
 def _option(panel: str, text: str, **settings: Any) -> Any:
     return typer.Option(help=text, rich_help_panel=panel, **settings)
 
@@ -48,16 +37,29 @@ def synth(
     ] = None,
     voice: Annotated[Voice | None, _option(SOUND, "Who speaks.", show_default="man")] = None,
     duration: Annotated[
-        Any, _list_option("--duration", "S,...", "Seconds for every phone, or for each in turn.")
+        Any,
+        numbers_option(
+            "--duration", "S,...", "Seconds for every phone, or for each in turn.", SOUND
+        ),
     ] = None,
-    f0: Annotated[Any, _list_option("--f0", "HZ,...", "The pitch, or a contour.")] = None,
+    f0: Annotated[Any, numbers_option("--f0", "HZ,...", "The pitch, or a contour.", SOUND)] = None,
     length: Annotated[float | None, _option(SOUND, "The tract's length.", metavar="CM")] = None,
     formants: Annotated[
-        Any, _list_option("--formants", "F1,F2,...", "Say the vowel that has these formants.")
+        Any,
+        numbers_option("--formants", "F1,F2,...", "Say the vowel that has these formants.", SOUND),
     ] = None,
     areas: Annotated[
         Path | None,
         _option(SOUND, "Your own shapes: `vowel,length_cm,area_cm2`.", metavar="TABLE"),
+    ] = None,
+    copy: Annotated[
+        str | None,
+        _option(
+            SOUND,
+            "Say a recorded vowel again: `word.wav@0.12-0.30`, or `word.wav@a` for a labelled "
+            "token.",
+            metavar="PLACE",
+        ),
     ] = None,
     sample_rate: Annotated[int, _option(SOUND, "Samples a second.", metavar="HZ")] = 16_000,
     pulse: Annotated[Pulse | None, _option(VOICE, "The glottal pulse.", show_default="lf")] = None,
@@ -73,13 +75,14 @@ def synth(
     utterances: Annotated[
         int | None, _option(CORPUS, "Files per speaker.", min=1, metavar="N", show_default="10")
     ] = None,
+    jobs_: JobsOption = None,
     seed: SeedOption = 0,
     overwrite: OverwriteOption = False,
 ) -> None:
     """Make a vowel, a sequence or a corpus with the tube model, with exact TextGrids.
 
-    The phones are i ɪ e ɛ æ ɑ ɔ o ʊ u ʌ ɝ a y ø ɯ ə, m n, s ʃ f and sil, in IPA or X-SAMPA.
-    Vowels written together make a diphthong.
+    The phones are i ɪ e ɛ æ ɑ ɔ o ʊ u ʌ ɝ a y ø ɯ ə, b d ɡ p t k pʰ tʰ kʰ, m n, f s ʃ v z ʒ h,
+    l j w and sil, in IPA or X-SAMPA. Vowels written together make a diphthong.
 
     Example: `speechmani synth nice.wav naIs --voice woman --f0 240,180`
 
@@ -87,8 +90,10 @@ def synth(
     """
     from speechmani.tract import Source
 
-    if not (phones or formants or areas or speakers):
-        raise typer.BadParameter("Give phones to say, or --formants, --areas or --speakers.")
+    if not (phones or formants or areas or copy or speakers):
+        raise typer.BadParameter(
+            "Give phones to say, or --formants, --areas, --copy or --speakers."
+        )
     names = "pulse", "rd", "jitter", "shimmer", "aspiration"
     quality = zip(names, (pulse, rd, jitter, shimmer, aspiration), strict=True)
     given: dict[str, Any] = {name: value for name, value in quality if value is not None}
@@ -105,6 +110,8 @@ def synth(
         length_cm=length,
         source=Source(**given) if given else None,
         sample_rate=sample_rate,
+        copy=copy,
+        jobs=jobs_,
         seed=seed,
         overwrite=overwrite,
     )

@@ -24,10 +24,12 @@ from .formats._annotation import ONE_TIER_SUFFIXES as ONE_TIER_SUFFIXES
 from .formats._annotation import read_annotation as read_annotation
 from .formats._annotation import write_annotation as write_annotation
 from .formats._eaf_writing import ElanDocument as ElanDocument
+from .formats._experiment import write_identification_test as write_identification_test
 from .reading._corpus import read_corpus as read_corpus
 from .reading._file_names import Names as Names
 from .reading._file_names import list_files as list_files
 from .reading._phone_tiers import read_phone_tiers as read_phone_tiers
+from .reading._recording import read_recording as read_recording
 from .reading._tier_choice import Chooser as Chooser
 from .reading._tier_choice import matching_tiers as matching_tiers
 from .reading._tier_choice import no_such_tier as no_such_tier

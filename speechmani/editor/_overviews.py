@@ -50,7 +50,7 @@ def vowel_chart(session: Session) -> dict[str, Any]:
         own[name].append(interval)
     found = measure_tokens([r.with_segments(own[name]) for name, r in recordings.items()], labelled)
     positions = found.formants_hz[:, MIDDLE, 1::-1]
-    rows = np.flatnonzero(found.is_vowel & ~np.isnan(positions).any(axis=1))
+    rows = np.flatnonzero(found.is_vowel & ~np.isnan(positions).any(axis=1)).tolist()
     shown: list[Any] = [(found.tokens[n].recording.name, found.tokens[n].segment) for n in rows]
     return _scatter(shown, positions[rows], "The first vowels of the corpus, at their midpoints.")
 

@@ -11,8 +11,12 @@ from ._cluster import Cluster as Cluster
 from ._cluster import ClusterResult as ClusterResult
 from ._cluster import Token as Token
 from ._cluster import cluster as cluster
+from ._continuum import ContinuumResult as ContinuumResult
+from ._continuum import continuum as continuum
 from ._convert import ConvertResult as ConvertResult
 from ._convert import convert as convert
+from ._copy_vowel import copy_token as copy_token
+from ._copy_vowel import copy_vowel as copy_vowel
 from ._demo import DemoResult as DemoResult
 from ._demo import demo as demo
 from ._edit import Editor as Editor

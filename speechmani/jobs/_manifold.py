@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import KDTree
 
-from speechmani.base import SpeechmaniError, track
+from speechmani.base import SpeechmaniError, track, use_workers
 from speechmani.corpus import (
     MeasuredVowel,
     output_folder,
@@ -28,6 +28,7 @@ from speechmani.tract import (
     Formants,
     Physics,
     VowelManifold,
+    faded,
     formants,
     synthesize,
     vowel_manifold,
@@ -38,7 +39,7 @@ from speechmani.tract import (
 _FEWEST_POINTS = 50
 _MOST_SOUNDS = 1000
 _SAMPLE_RATE = 16_000
-_SOUND_S, _RAMP_S = 0.3, 0.01
+_SOUND_S = 0.3
 _TOP_HZ = 5000
 _PARAMETERS = "parameters.csv"
 
@@ -70,6 +71,7 @@ def manifold(
     vowels: str | PathLike[str] | None = None,
     lossless: bool = False,
     seed: int = 0,
+    jobs: int | None = None,
     overwrite: bool = False,
 ) -> ManifoldResult:
     """Sample `speechmani.tract.vowel_manifold`, with the harmonics up to 5,000 Hz, into `out`.
@@ -86,7 +88,7 @@ def manifold(
     if vowels is not None and Path(vowels).resolve() == (out / _PARAMETERS).resolve():
         raise SpeechmaniError(f"{vowels}: the results would replace this. Choose another folder.")
     physics = Physics.lossless() if lossless else Physics()
-    with output_folder(out, [REPORT_NAME], overwrite=overwrite) as stage:
+    with use_workers(jobs), output_folder(out, [REPORT_NAME], overwrite=overwrite) as stage:
         sampled = vowel_manifold(
             kind,
             count=whole(points, "points", _FEWEST_POINTS, MOST_POINTS),
@@ -145,8 +147,7 @@ def _sounds(sampled: VowelManifold, rows: np.ndarray, physics: Physics) -> np.nd
         sample_rate=_SAMPLE_RATE,
         physics=physics,
     )
-    time = np.arange(sounds.shape[1]) / _SAMPLE_RATE
-    return sounds * np.interp(time, [0, _RAMP_S, _SOUND_S - _RAMP_S, _SOUND_S], [0, 1, 1, 0])
+    return faded(sounds, _SAMPLE_RATE)
 
 
 def _write_arrays(

@@ -2,14 +2,23 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from speechmani.base import Segment, SpeechmaniError, map_workers, staged_folder, use_workers, warn
+from speechmani.base import (
+    Segment,
+    SpeechmaniError,
+    StrPath,
+    map_workers,
+    staged_folder,
+    use_workers,
+    warn,
+)
 from speechmani.corpus import (
     Tier,
     output_folder,
@@ -18,12 +27,15 @@ from speechmani.corpus import (
     write_audio,
     write_table,
 )
+from speechmani.jobs._copy_vowel import copy_vowel
 from speechmani.tract import (
     CONSONANTS,
     VOICES,
     VOWELS,
+    MovingVowel,
     Source,
     Speaker,
+    Syllable,
     Tract,
     Utterance,
     babble,
@@ -80,11 +92,13 @@ def synth(
     seed: int = 0,
     jobs: int | None = None,
     overwrite: bool = False,
+    copy: StrPath | None = None,
 ) -> SynthResult:
     """Write `phones` to the WAV file `out`, with an exact TextGrid beside it.
 
     The phones are those of `speechmani.tract.speak`, the shapes in the table `areas`, or one vowel
-    with the given `formants_hz`.
+    with the given `formants_hz`. `copy` says a recorded vowel again, as `copy_vowel` finds it, and
+    with `length_cm`, `f0_hz` or `duration_s` says it differently.
 
     With `speakers`, `out` is a new folder for a corpus instead. Each speaker has a random tract
     length, pitch and voice quality, and says `utterances` (10 by default) strings of nonsense
@@ -96,6 +110,21 @@ def synth(
     >>> [file.path.as_posix() for file in corpus.files]
     ['corpus/man01/001.wav', 'corpus/woman02/001.wav']
     """
+    if copy is not None:
+        if any(each is not None for each in (phones or None, speakers, areas, formants_hz, source)):
+            raise SpeechmaniError(
+                "A copy takes its sound from the recording. Leave out the phones, speakers, "
+                "areas, formants and voice quality."
+            )
+        vowel = _changed(copy_vowel(copy), length_cm, f0_hz, duration_s)
+        said = vowel.say(sample_rate=sample_rate, seed=seed)
+        return _write_one(
+            _checked_wav(Path(out)),
+            said,
+            voice or "copy",
+            {vowel.label: Syllable(vowel).tube},
+            overwrite,
+        )
     if speakers is not None:
         fixed = duration_s, f0_hz, length_cm, source, formants_hz
         if any(setting is not None for setting in fixed):
@@ -133,15 +162,36 @@ def synth(
         source=source or Source(),
         seed=seed,
     )
+    parsed = parse_phones(phones, voice, shapes, length_cm)
+    plain = {phone.label: phone.vowels[0] for phone in parsed if len(phone.vowels) == 1}
+    return _write_one(path, utterance, voice, plain, overwrite)
+
+
+def _changed(
+    vowel: MovingVowel,
+    length_cm: float | None,
+    f0_hz: ArrayLike | None,
+    duration_s: ArrayLike | None,
+) -> MovingVowel:
+    if length_cm is not None:
+        vowel = vowel.scaled_to(length_cm)
+    if f0_hz is not None:
+        vowel = replace(vowel, f0_hz=np.atleast_1d(f0_hz))
+    if duration_s is not None:
+        vowel = replace(vowel, duration_s=float(np.sum(duration_s)))
+    return vowel
+
+
+def _write_one(
+    path: Path, utterance: Utterance, voice: str, vowels: Mapping[str, Tract], overwrite: bool
+) -> SynthResult:
     if not utterance.samples.any():
         warn(f"{path}: the sound is silent.")
     with output_folder(path.parent, overwrite=overwrite) as stage:
         _write(stage / path.name, utterance)
-    said = parse_phones(phones, voice, shapes, length_cm)
-    plain = {phone.label: phone.vowels[0] for phone in said if len(phone.vowels) == 1}
     return SynthResult(
         (SynthesizedFile(path, voice, utterance.segments),),
-        {label: tuple(formants(tract).frequency_hz.tolist()) for label, tract in plain.items()},
+        {label: tuple(formants(tract).frequency_hz.tolist()) for label, tract in vowels.items()},
     )
 
 

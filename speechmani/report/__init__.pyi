@@ -2,6 +2,7 @@ from ._align import write_alignment_report as write_alignment_report
 from ._cluster import NAMES_TABLE as NAMES_TABLE
 from ._cluster import commonest as commonest
 from ._cluster import write_cluster_report as write_cluster_report
+from ._continuum import write_continuum_report as write_continuum_report
 from ._demo import write_demo_report as write_demo_report
 from ._evaluate import write_evaluation_report as write_evaluation_report
 from ._geometry import Moment as Moment

@@ -11,6 +11,7 @@ __all__ = [
     "Airflow",
     "Formants",
     "Inversion",
+    "MovingVowel",
     "Nose",
     "Physics",
     "Source",

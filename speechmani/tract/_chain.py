@@ -13,14 +13,11 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
-from numpy.typing import ArrayLike
 
-from speechmani.tract._checks import Complexes, Floats, within
-from speechmani.tract._physics import CIRCLE, DEFAULT_PHYSICS, Line, Physics
+from speechmani.tract._checks import Complexes, Floats
+from speechmani.tract._physics import CIRCLE, Line, Physics
 from speechmani.tract._threads import aligned_zeros, compiled, inner, over_batch
-from speechmani.tract._tract import CLOSED_M2, Tract, Tubes
-
-HIGHEST_HZ = 200_000
+from speechmani.tract._tract import CLOSED_M2, Tubes
 
 _LARGEST_ZY = 0.4
 """4 mm at 8.8 kHz. A longer section is cut into pieces."""
@@ -49,35 +46,15 @@ _SCRATCH = 26 * _BLOCK
 ) = range(0, _SCRATCH, 2 * _BLOCK)  # fmt: skip
 
 
-def transfer_function(
-    tract: Tract, frequency_hz: ArrayLike, *, physics: Physics = DEFAULT_PHYSICS
-) -> Complexes:
-    """The complex ratio H of the flow at the lips to the flow at the glottis.
-
-    The result has the tract's batch axes, then those of `frequency_hz`. Flow from the nostrils
-    adds to that from the lips; none passes a closure. The cost is proportional to tracts ×
-    sections × frequencies. One lossless tube has H = 1 / cos(ωL/c):
-
-    >>> tube = Tract(length_cm=[17.5], area_cm2=[3.0])
-    >>> transfer_function(tube, [0, 1000 / 3], physics=Physics.lossless()).real.round(9)
-    array([1., 2.])
-    """
-    frequency = within(frequency_hz, "frequency_hz", 0, HIGHEST_HZ)
-    # The solver divides by the frequency, so 0 Hz is taken as a limit.
-    omega = np.maximum(2 * np.pi * frequency.reshape(1, -1), 1e-20)
-    gain = solve(Tubes.of(tract), omega, physics)
-    return gain.reshape(tract.shape + frequency.shape)
-
-
 def solve(
     tubes: Tubes,
     omega: Floats | Complexes,
     physics: Physics,
     *,
     damping: float | Floats = 1.0,
-    only_denominator: bool = False,
 ) -> Complexes:
-    """H, ``(tracts, frequencies)``, or its denominator, whose zeros are the poles.
+    """The flows out and in, ``(tracts, 2, frequencies)``. H is their ratio, and its poles are the
+    zeros of the second.
 
     `omega` has one row, or one per tract, and may be complex. `damping` scales all but the masses
     and the air's springiness.
@@ -87,13 +64,13 @@ def solve(
     # |ZY| per length² is at most this polynomial in 1/√A.
     bounds = np.stack([y, surface + friction * y, friction * surface], axis=1)
     bounds = bounds.max(axis=2, initial=0)
-    result = np.empty((len(tubes), omega.shape[1]), complex)
+    result = np.empty((len(tubes), 2, omega.shape[1]), complex)
 
     def work(rows: slice) -> None:
         part, own = tubes[rows], rows if len(omega) > 1 else slice(None)
         geometry = part.length_m, part.area_m2, part.velum, part.lips
         scratch = aligned_zeros(_SCRATCH)
-        _solve(*geometry, terms[own], bounds[own], only_denominator, result[rows], scratch)
+        _solve(*geometry, terms[own], bounds[own], result[rows], scratch)
 
     over_batch(work, len(tubes), grain=32_768 // max(omega.shape[1], 64))
     return result
@@ -131,14 +108,13 @@ def _solve(
     lips: int,
     terms: Complexes,
     bounds: Floats,
-    only_denominator: bool,
     result: Complexes,
     x: Floats,
 ) -> None:
     """Fill `result`. `x` is the scratch."""
     tracts, sections = area.shape
-    for first in range(0, result.shape[1], _BLOCK):
-        count = min(result.shape[1] - first, _BLOCK)
+    for first in range(0, result.shape[2], _BLOCK):
+        count = min(result.shape[2] - first, _BLOCK)
         for t in range(tracts):
             own = t if len(terms) > 1 else 0
             if t == own:
@@ -171,10 +147,8 @@ def _solve(
                     _join_nose(x, count)
             for f in range(count):
                 leak = _get(x, _GLOTTIS + f) * _get(x, _P + f)
-                glottal = _mix(1.0, _get(x, _U + f), a, leak)
-                result[t, first + f] = (
-                    glottal if only_denominator else _ratio(_get(x, _OUT + f), glottal)
-                )
+                result[t, 0, first + f] = _get(x, _OUT + f)
+                result[t, 1, first + f] = _mix(1.0, _get(x, _U + f), a, leak)
 
 
 @inner
@@ -185,14 +159,6 @@ def _join_nose(x: Floats, count: int) -> None:
         _put(x, _P + f, p * nose_p)
         _put(x, _U + f, _dot(_get(x, _U + f), nose_p, _get(x, _NOSE_U + f), p))
         _put(x, _OUT + f, _dot(_get(x, _OUT + f), nose_p, _get(x, _NOSE_OUT + f), p))
-
-
-@inner
-def _ratio(a: complex, b: complex) -> complex:
-    """a/b, kept finite: b may round to 0 on a lossless pole, or overflow in a long closure."""
-    b += 1e-40
-    ratio = a * b.conjugate() * (1 / (b.real * b.real + b.imag * b.imag))
-    return ratio if ratio == ratio else 0j
 
 
 @inner

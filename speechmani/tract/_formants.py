@@ -113,7 +113,7 @@ def _polish(
         at = poles[rows]
         nudge = 1e-9 * at
         omega, scale = np.hstack([at, at + nudge]), damping[rows, None]
-        both = solve(tubes[rows], omega, physics, damping=scale, only_denominator=True)
+        both = solve(tubes[rows], omega, physics, damping=scale)[:, 1]
         value, nudged = both[:, :count], both[:, count:]
         gaps = at[:, :, None] - at[:, None, :]
         with np.errstate(all="ignore"):

@@ -1,5 +1,6 @@
 """The built-in phones of a man, a woman and a child."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -8,6 +9,7 @@ import numpy as np
 
 from speechmani.base import SpeechmaniError
 from speechmani.tract._checks import Floats
+from speechmani.tract._consonants import CONSONANTS, Consonant
 from speechmani.tract._shape import POSITIONS, SECTIONS, vowel_shape
 from speechmani.tract._tract import Nose, Tract
 
@@ -52,70 +54,64 @@ FORMANT_TARGETS_HZ = {
 VOWELS = (*FORMANT_TARGETS_HZ, "ə")
 
 
-@dataclass(frozen=True)
-class Consonant:
-    """A front part imposed on a vowel's shape. Places run from 0 at the glottis to 1 at the lips.
-
-    The first place is where the vowel's own shape ends.
-    """
-
-    places: tuple[float, ...]
-    areas_cm2: tuple[float, ...]
-    port_cm2: float = 0.0
-    noise: float = 0.0
-    """The strength of the frication; a consonant with none is voiced."""
-    noise_corner_hz: float = 4000.0
-
-    def imposed_on(self, area_cm2: Floats, positions: Floats) -> Floats:
-        radius = np.sqrt(area_cm2)
-        start = radius @ np.maximum(1 - len(positions) * np.abs(positions - self.places[0]), 0)
-        own = np.interp(positions, self.places, [0, *np.sqrt(self.areas_cm2)])
-        own = own + start[..., None] * np.interp(positions, self.places[:2], [1, 0])
-        return np.where(positions < self.places[0], radius, own) ** 2
-
-
-# Drawn to follow the mean spectra of men's consonants in TIMIT: see recipes/spectrograms.py.
-CONSONANTS = {
-    "m": Consonant((0.8, 0.96, 1), (0, 0), port_cm2=2.0),
-    "n": Consonant((0.62, 0.84, 0.91, 0.95, 1), (0, 0, 1.5, 2), port_cm2=2.0),
-    "s": Consonant((0.72, 0.85, 0.91, 0.92, 1), (0.1, 0.1, 1.2, 1.2), noise=2.0),
-    "ʃ": Consonant((0.6, 0.74, 0.85, 0.87, 1), (0.12, 0.12, 2.5, 2.5), noise=1.1),
-    "f": Consonant((0.8, 0.95, 0.98, 1), (1.0, 0.15, 0.15), noise=3.5, noise_corner_hz=12e3),
-}
-
 VELUM = 0.5
+_NARROWEST_CM2 = 0.01
 _NOSE_OVER_TRACT_LENGTH = 0.65
 _NOSE_CM2 = (3.5, 3.5, 3.0, 2.6, 2.3, 2.3, 2.4, 2.5, 2.5, 2.2)
 
 X_SAMPA = {
     "I": "ɪ", "E": "ɛ", "{": "æ", "A": "ɑ", "O": "ɔ", "U": "ʊ", "V": "ʌ", "3`": "ɝ",
-    "2": "ø", "M": "ɯ", "@": "ə", "S": "ʃ",
+    "2": "ø", "M": "ɯ", "@": "ə", "S": "ʃ", "Z": "ʒ", "g": "ɡ", "_h": "ʰ",
 }  # fmt: skip
 
 
 def phone_tract(symbol: str, *, voice: str = "man") -> Tract:
     """The shape of a built-in phone, by its IPA or X-SAMPA symbol.
 
-    The phones are i ɪ e ɛ æ ɑ ɔ o ʊ u ʌ ɝ a y ø ɯ ə, m n and s ʃ f; the voices are ``"man"``,
-    ``"woman"`` and ``"child"``. A vowel is `invert_formants` of published measurements, and ə is
+    The phones are i ɪ e ɛ æ ɑ ɔ o ʊ u ʌ ɝ a y ø ɯ ə, b d ɡ p t k pʰ tʰ kʰ, m n, f s ʃ v z ʒ h and
+    l j w. The voices are ``"man"``, ``"woman"`` and ``"child"``.
+    A vowel is `invert_formants` of published measurements, and ə is
     the neutral tube. A consonant is given as in the context of ə. To hear one, use `speak`.
 
     >>> from speechmani.tract import formants
     >>> formants(phone_tract("u", voice="woman"), count=2).frequency_hz.round()
     array([ 460., 1106.])
     """
-    symbol = X_SAMPA.get(symbol, symbol)
+    symbol = in_ipa(symbol)
     checked_voice(voice)
     if symbol in VOWELS:
         return _vowels(voice)[symbol]
     if symbol not in CONSONANTS:
         raise unknown_phone(symbol)
     consonant, neutral = CONSONANTS[symbol], _vowels(voice)["ə"]
-    area = consonant.imposed_on(neutral.area_cm2, POSITIONS)
+    area = constricted(neutral.area_cm2, POSITIONS, consonant)
     nose = nose_for(neutral.total_length_cm, np.array(consonant.port_cm2), SECTIONS)
     return Tract(
         length_cm=neutral.length_cm, area_cm2=area, nose=nose if consonant.port_cm2 else None
     )
+
+
+def in_ipa(word: str) -> str:
+    return re.sub("|".join(map(re.escape, X_SAMPA)), lambda found: X_SAMPA[found[0]], word)
+
+
+def with_tongue(area_cm2: Floats, positions: Floats, consonant: Consonant, way: Floats) -> Floats:
+    """A vowel's areas when the tongue's body has come this share of the `way` to the consonant."""
+    for symbol, share in consonant.tongue:
+        target = np.interp(positions, POSITIONS, _vowels("man")[symbol].area_cm2)
+        area_cm2 = area_cm2 * (target / np.maximum(area_cm2, _NARROWEST_CM2)) ** (share * way)
+    return area_cm2
+
+
+def constricted(area_cm2: Floats, positions: Floats, consonant: Consonant) -> Floats:
+    """A vowel's areas once the consonant is fully formed."""
+    return consonant.imposed_on(with_tongue(area_cm2, positions, consonant, np.ones(1)), positions)
+
+
+def with_consonant(vowel: Tract, consonant: Consonant) -> Tract:
+    ends = np.cumsum(vowel.length_cm)
+    area = constricted(vowel.area_cm2, (ends - vowel.length_cm / 2) / ends[-1], consonant)
+    return Tract(length_cm=vowel.length_cm, area_cm2=area)
 
 
 def nose_for(tract_length_cm: Floats, port_cm2: Floats, sections: int) -> Nose:

@@ -99,6 +99,29 @@ def invert_formants(
     return Inversion(modes, length, tract, reached, error)
 
 
+def reshaped_to(tracts: Tract, frequency_hz: Floats) -> Tract:
+    """Each of a row of tracts, with its log area changed as little as gives it these formants.
+
+    The change is a sum of cosines, and the lengths stay. What cannot be reached is approached.
+    """
+    ends = np.cumsum(tracts.length_cm, axis=-1)
+    positions = (ends - tracts.length_cm / 2) / ends[:, -1:]
+    cosines = np.cos(np.pi * np.arange(1, MODES + 1)[:, None] * positions[:, None])
+    nudge, count = 1e-4, frequency_hz.shape[-1]
+    probes = np.exp(nudge * np.pad(cosines, ((0, 0), (1, 0), (0, 0))))
+    area, narrowest = tracts.area_cm2, np.minimum(tracts.area_cm2, _NARROWEST_CM2)
+    for _ in range(15):
+        probed = Tract(length_cm=tracts.length_cm[:, None], area_cm2=area[:, None] * probes)
+        logs = np.log(formants(probed, count=count).frequency_hz)
+        miss, slopes = np.log(frequency_hz) - logs[:, 0], (logs[:, 1:] - logs[:, :1]) / nudge
+        if np.abs(miss).max() < _GOOD_FIT / 5:
+            break
+        step = slopes @ np.linalg.solve(slopes.mT @ slopes + 1e-4 * np.eye(count), miss[..., None])
+        step *= 0.5 / np.maximum(np.linalg.norm(step, axis=1, keepdims=True), 0.5)
+        area = (area * np.exp((step * cosines).sum(axis=1))).clip(narrowest, _WIDEST_CM2)
+    return Tract(length_cm=tracts.length_cm, area_cm2=area)
+
+
 def _least_norm_fit(log_target: Floats, nominal_cm: Floats, physics: Physics) -> Floats:
     """Minimise |miss|² + weight·|x|² for each vowel, while the weight falls to almost nothing.
 

@@ -10,24 +10,24 @@ from numpy.typing import ArrayLike
 
 from speechmani.base import Segment, SpeechmaniError
 from speechmani.tract._checks import Floats, within
-from speechmani.tract._gestures import SILENCE, Phone, articulate, fade
+from speechmani.tract._consonants import CONSONANTS
+from speechmani.tract._excitation import excite
+from speechmani.tract._gestures import SILENCE, Phone, articulate
 from speechmani.tract._phones import (
-    CONSONANTS,
     VOWELS,
-    X_SAMPA,
     checked_voice,
+    in_ipa,
     phone_tract,
     unknown_phone,
 )
 from speechmani.tract._physics import DEFAULT_PHYSICS, Physics
 from speechmani.tract._simulate import simulate
 from speechmani.tract._source import DEFAULT_SOURCE, Source, sample_count
-from speechmani.tract._steady import normalised
+from speechmani.tract._steady import faded, normalised
 from speechmani.tract._tract import Tract
 
 SHORTEST_PHONE_S = 0.02
 _VOWEL_S, _CONSONANT_S = 0.25, 0.12
-_NASAL_VOICING = 0.3
 
 
 @dataclass(frozen=True)
@@ -71,38 +71,52 @@ def speak(
     usual = checked_voice(voice)
     within(variation, "variation", 0, 1)
     sequence = parse_phones(phones, voice, shapes or {}, length_cm)
-    edges = _boundaries(sequence, duration_s, sample_rate)
-    rng = np.random.default_rng(seed)
-
-    excitation = source.waveform(
-        f0_hz=usual.f0_hz if f0_hz is None else f0_hz,
-        duration_s=edges[-1],
+    return utter(
+        sequence,
+        phone_edges(sequence, duration_s, sample_rate),
+        usual.f0_hz if f0_hz is None else f0_hz,
+        phone_tract("ə", voice=voice).scaled_to(length_cm or usual.length_cm),
+        variation=variation,
         sample_rate=sample_rate,
-        seed=int(rng.integers(2**32)),
+        source=source,
+        physics=physics,
+        seed=seed,
     )
-    time = np.arange(len(excitation)) / sample_rate
-    voicing = fade([_voicing(phone) for phone in sequence], edges, time)
-    frication = np.zeros(len(time))
-    for consonant in CONSONANTS.values():
-        levels = [consonant.noise * (phone.consonant is consonant) for phone in sequence]
-        if any(levels):
-            noise = _turbulence(len(time), consonant.noise_corner_hz / sample_rate, rng)
-            frication += fade(levels, edges, time) * noise
-    # The noise keeps its level per hertz, relative to the voice, at any sample rate.
-    frication *= np.std(excitation) * np.sqrt(sample_rate / 16_000)
-    neutral = phone_tract("ə", voice=voice).scaled_to(length_cm or usual.length_cm)
-    times, tracts = articulate(sequence, edges, neutral, variation, rng)
-    # Both sources go in already differentiated, so the flow that comes out is the sound.
+
+
+def utter(
+    phones: Sequence[Phone],
+    edges_s: Floats,
+    f0_hz: ArrayLike,
+    neutral: Tract,
+    *,
+    variation: float = 0.0,
+    sample_rate: int,
+    source: Source = DEFAULT_SOURCE,
+    physics: Physics = DEFAULT_PHYSICS,
+    seed: int,
+) -> Utterance:
+    """Move the tract through the phones and sound it. With no vowel, it rests at `neutral`."""
+    rng = np.random.default_rng(seed)
+    voice = source.waveform(
+        f0_hz=f0_hz, duration_s=edges_s[-1], sample_rate=sample_rate, seed=int(rng.integers(2**32))
+    )
+    times, tracts = articulate(phones, edges_s, neutral, variation, rng)
+    opening_cm2 = tracts.area_cm2.min(axis=1) + (tracts.nose.area_cm2[:, 0] if tracts.nose else 0)
+    mouth_cm2 = np.interp(np.arange(len(voice)) / sample_rate, times, opening_cm2)
+    sources = excite(phones, edges_s, voice, mouth_cm2, sample_rate, rng)
+    # The sources go in already differentiated, so the flow that comes out is the sound.
     air = simulate(
         tracts,
-        voicing * excitation,
+        sources.glottal,
         sample_rate=sample_rate,
         times_s=times,
-        frication_pa=frication,
+        frication_pa=sources.frication,
         physics=physics,
     )
-    segments = map(Segment, edges[:-1].tolist(), edges[1:].tolist(), (p.label for p in sequence))
-    return Utterance(normalised(air.radiated_cm3_s), int(sample_rate), tuple(segments))
+    samples = normalised(faded(air.radiated_cm3_s + sources.voice_bar, sample_rate))
+    segments = map(Segment, edges_s[:-1].tolist(), edges_s[1:].tolist(), (p.label for p in phones))
+    return Utterance(samples, int(sample_rate), tuple(segments))
 
 
 def parse_phones(
@@ -122,7 +136,6 @@ def parse_phones(
     for name, shape in shapes.items():
         if not isinstance(shape, Tract) or shape.shape or shape.nose:
             raise SpeechmaniError(f"The shape {name!r} must be a single Tract with no nose.")
-    symbols = "|".join(map(re.escape, [*VOWELS, *X_SAMPA])) + "|."
     sequence = []
     for word in (phones if isinstance(phones, str) else " ".join(phones)).split():
         if word in shapes:
@@ -131,8 +144,7 @@ def parse_phones(
         elif word == SILENCE:
             sequence.append(Phone(word))
         else:
-            ipa = "".join(X_SAMPA.get(symbol, symbol) for symbol in re.findall(symbols, word))
-            for run in re.findall(f"[{''.join(VOWELS)}]+|.", ipa):
+            for run in re.findall(f"[{''.join(VOWELS)}]+|.ʰ?", in_ipa(word)):
                 if run[0] in VOWELS:
                     sequence.append(Phone(run, tuple(map(built_in, run))))
                 elif run in CONSONANTS:
@@ -144,7 +156,7 @@ def parse_phones(
     return sequence
 
 
-def _boundaries(sequence: list[Phone], duration_s: ArrayLike | None, sample_rate: int) -> Floats:
+def phone_edges(sequence: list[Phone], duration_s: ArrayLike | None, sample_rate: int) -> Floats:
     """The times from the first phone's start to the last one's end, each on a sample."""
     if duration_s is None:
         duration_s = [_VOWEL_S if phone.vowels else _CONSONANT_S for phone in sequence]
@@ -157,16 +169,3 @@ def _boundaries(sequence: list[Phone], duration_s: ArrayLike | None, sample_rate
     edges = np.cumsum([0, *np.broadcast_to(durations, len(sequence))])
     sample_count(edges[-1], sample_rate)
     return np.round(edges * sample_rate) / sample_rate
-
-
-def _voicing(phone: Phone) -> float:
-    if phone.consonant:
-        return 0 if phone.consonant.noise else _NASAL_VOICING
-    return 1 if phone.vowels else 0
-
-
-def _turbulence(samples: int, corner: float, rng: np.random.Generator) -> Floats:
-    """The derivative of a jet's noise, which is flat up to `corner` cycles per sample."""
-    size = 1 << samples.bit_length()
-    ratio = np.fft.rfftfreq(size) / corner
-    return np.fft.irfft(np.fft.rfft(rng.standard_normal(size)) * ratio / (1 + ratio**2))[:samples]

@@ -5,15 +5,16 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from speechmani.tract._chain import transfer_function
 from speechmani.tract._checks import Complexes, Floats, positive, whole
 from speechmani.tract._physics import DEFAULT_PHYSICS, Physics
 from speechmani.tract._source import DEFAULT_SOURCE, Source, checked_f0, sample_count
 from speechmani.tract._tract import Tract
+from speechmani.tract._transfer import transfer_function
 
 _PEAK = 0.9
 _RINGING_S = 0.25
 _BLOCK = 256
+_FADE_S = 0.015
 
 
 def harmonics(
@@ -73,6 +74,13 @@ def synthesize(
     block = np.exp(np.outer(turns, np.arange(_BLOCK)))
     parts = [(beta * np.exp(turns * start) @ block).imag for start in range(0, samples, _BLOCK)]
     return normalised(np.concatenate(parts, axis=-1)[..., :samples])
+
+
+def faded(sounds: Floats, sample_rate: int) -> Floats:
+    """Each sound rising from silence and falling back to it, so that neither end clicks."""
+    count = sounds.shape[-1]
+    to_end = np.minimum(np.arange(count), np.arange(count)[::-1])
+    return sounds * np.sin(np.pi / 2 * np.minimum(to_end / (_FADE_S * sample_rate), 1)) ** 2
 
 
 def normalised(sounds: Floats) -> Floats:

@@ -28,7 +28,7 @@ def aligned_zeros(size: int, dtype: type = float) -> np.ndarray:
 
 
 def over_batch(work: Callable[[slice], object], count: int, *, grain: int) -> None:
-    """Call `work` on slices of at most `grain` rows, on ``NUMBA_NUM_THREADS`` threads."""
+    """Call `work` on slices of at most `grain` rows, on the allowed number of threads."""
     parts = list(base.blocks(count, max(grain, 1)))
-    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
+    with ThreadPoolExecutor(base.allowed_cores() or numba.config.NUMBA_NUM_THREADS) as pool:
         list((pool.map if len(parts) > 1 else map)(work, parts))

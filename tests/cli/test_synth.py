@@ -68,7 +68,7 @@ def test_another_sounds_textgrid_is_never_replaced(speechmani, tmp_path):
         ("x.wav", 2, "Give phones"),
         ("x.wav a --f0 high", 2, "not numbers"),
         ("a x.wav", 1, "must end in .wav"),
-        ("x.wav ka", 1, "no phone 'k'"),
+        ("x.wav qa", 1, "no phone 'q'"),
         ("x.wav a --f0 9000", 1, "Nyquist"),
         ("x.wav a --length nan", 1, "finite"),
         ("x.wav a --jitter 5", 1, "jitter must be from 0 to 0.2"),

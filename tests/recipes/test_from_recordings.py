@@ -1,6 +1,9 @@
 """The recipes on priors, alignment and measurements, held to what a quick run gives."""
 
 import pytest
+from correcting import actions_between
+
+from speechmani import Segment
 
 
 def test_protocol_z(quick_recipe, data, whisper):
@@ -35,3 +38,22 @@ def test_the_formant_tracker_learns(quick_recipe):
     pytest.importorskip("torch", reason="needs the neural extra")
     [[last]] = quick_recipe("train_formant_tracker")
     assert float(last["frequency"]) < 3.8  # A guess costs log(96) = 4.6.
+
+
+def test_correcting_a_draft_beats_labelling_from_nothing(quick_recipe, data, whisper):
+    [[hawaiian]] = quick_recipe("correcting", "--data", data("voxangeles").parent)
+    assert float(hawaiian["Next / from nothing"]) < 0.25
+
+
+def test_each_kind_of_action_is_counted():
+    def tier(labels, *edges):
+        return [Segment(*each) for each in zip(edges, edges[1:], labels, strict=False)]
+
+    truth = tier("abc", 0, 1, 2, 3)
+    drafts = {
+        0: tier("abc", 0, 1.01, 2, 3),
+        1: tier("abxc", 0, 1, 1.5, 2, 3),
+        2: tier("ac", 0, 2, 3),
+        3: tier("axy", 0, 1.1, 2, 3),
+    }
+    assert [actions_between(draft, truth) for draft in drafts.values()] == list(drafts)

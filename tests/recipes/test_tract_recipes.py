@@ -34,8 +34,25 @@ def test_vowel_manifolds(quick_recipe, data):
 
 
 def test_simulated_vowels(quick_recipe, data):
-    data("area-functions"), data("hillenbrand")
+    data("peterson-barney"), data("hillenbrand")
     [rows] = quick_recipe("simulated_vowels")
-    accuracy = [float(row["Accuracy (%)"].split()[0]) for row in rows]
-    assert min(accuracy) > 54
-    assert accuracy[2] > accuracy[0]
+    assert min(float(row["Accuracy (%)"]) for row in rows) > 75
+
+
+def test_real_vowels_lie_near_the_tubes(quick_recipe, data):
+    data("hillenbrand")
+    [rows] = quick_recipe("vowels_on_manifold")
+    assert all(float(row["tubes, curved"]) < float(row["Spread"]) / 4 for row in rows)
+
+
+def test_stops(quick_recipe, data, whisper):
+    data("timit-sample")
+    [rows] = quick_recipe("stops")
+    assert float(rows[-1]["all"]) > 70
+
+
+def test_vowel_copies(quick_recipe, data, whisper):
+    data("hillenbrand")
+    [copy, *_], [_, copies] = quick_recipe("vowel_copies")
+    assert max(float(copy[f"F{n}"]) for n in (1, 2, 3)) < 6
+    assert float(copies["Named rightly (%)"]) > 70

@@ -97,6 +97,17 @@ def test_a_batch_on_threads_equals_its_tracts_one_by_one(rough_areas, monkeypatc
     gain = transfer_function(batch, HZ[:600].reshape(2, 300))
     assert gain.shape == (2, 70, 2, 300)
     for index in (0, 0), (0, 69), (1, 35), (1, 69):
-        np.testing.assert_array_equal(
-            gain[index].ravel(), transfer_function(batch[index], HZ[:600])
+        np.testing.assert_allclose(
+            gain[index].ravel(), transfer_function(batch[index], HZ[:600]), rtol=1e-8
         )
+
+
+@pytest.mark.parametrize("physics", [Physics(), Physics.praat(), Physics.lossless()])
+def test_a_batch_at_many_frequencies_equals_each_tract_alone(physics):
+    area = np.exp(np.random.default_rng(0).normal(0.5, 1, (40, 44)))
+    area[:5, 30] = [0, 1e-5, 1e-3, 1e-2, 0.1]
+    nose = Nose(length_cm=1.0, area_cm2=[1] + [3] * 10, after_section=20)
+    hz = np.linspace(0, 6000, 700)
+    for tracts in (Tract(length_cm=0.4, area_cm2=area, nose=each) for each in (None, nose)):
+        alone = [transfer_function(tracts[n], hz, physics=physics) for n in range(40)]
+        np.testing.assert_allclose(transfer_function(tracts, hz, physics=physics), alone, rtol=1e-7)

@@ -110,7 +110,7 @@ def test_x_sampa_is_ipa():
 @pytest.mark.parametrize(
     ("phones", "options", "message"),
     [
-        ("pa", {}, "no phone 'p'. Choose from i ɪ"),
+        ("qa", {}, "no phone 'q'. Choose from i ɪ"),
         (" ", {}, "no phones to say"),
         ("ma", {"duration_s": [1, 1, 1]}, "3 durations for the 2 phones m a"),
         ("a", {"duration_s": 0.001}, "0.02 or more"),
