@@ -84,7 +84,9 @@ def hillenbrand(recipe: Recipe) -> None:
     speakers = sorted({each.speaker for each in recordings})[:: 6 if recipe.quick else 1]
     recordings = tuple(each for each in recordings if each.speaker in speakers)
     found = measure_tokens(
-        recordings, [LabelledToken(r, r.segments[0], r.speaker) for r in recordings]
+        recordings,
+        [LabelledToken(r, r.segments[0], r.speaker) for r in recordings],
+        points=(20, 50, 80),
     )
     truth = np.array([published[each.path.stem] for each in recordings])
     formants, f0_hz = truth[:, 6:15].reshape(-1, 3, 3), truth[:, 1]
@@ -113,7 +115,7 @@ def hillenbrand(recipe: Recipe) -> None:
     )
     is_wrong, is_flagged = is_gross(ours, formants), np.array(found.flags) != ""
     recipe.table(
-        "The flags on those tokens.",
+        "The flags on those tokens, with `--points 20,50,80`.",
         [
             {
                 "Tokens flagged (%)": f"{100 * is_flagged.mean():.1f}",

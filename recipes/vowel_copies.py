@@ -66,7 +66,7 @@ def copy_of(token: Recording) -> Recording | None:
     """The copy between two silences, under its speaker's name."""
     [vowel] = token.segments
     try:
-        said = jobs.copy_token(token, vowel).say().samples
+        said = jobs.copy_vowel(f"{token.path}@{vowel.start}-{vowel.end}").say().samples
     except SpeechmaniError:
         return None
     level = read_samples(token, vowel.start, vowel.end, RATE).std() / said.std()

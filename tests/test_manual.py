@@ -2,37 +2,74 @@
 
 import re
 import shlex
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
+import requests
+import write_reference
 from typer.testing import CliRunner
 
+from speechmani import jobs
 from speechmani.cli import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs" / "tutorial.md"
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
-@pytest.mark.usefixtures("recordings", "few_landmarks")
-def test_the_examples_run_in_order(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("SPEECHMANI_CACHE", str(tmp_path / "cache"))
+def run_examples(page):
     names = {}
     for language, code in blocks(page):
         if language == "python":
             exec(compile(code, page.name, "exec"), names)
             continue
         for line in filter(str.strip, code.replace("\\\n", "").splitlines()):
-            program, *arguments = shlex.split(line, comments=True) or ["#"]
-            if program != "#":
-                assert program == "speechmani"
-                result = CliRunner().invoke(app, arguments, catch_exceptions=False)
-                assert result.exit_code == 0, f"{line}\n{result.output}"
+            program, *arguments = shlex.split(line)
+            assert program == "speechmani"
+            result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+            assert result.exit_code == 0, f"{line}\n{result.output}"
+    return names
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p) and p != TUTORIAL], ids=lambda p: p.name
+)
+@pytest.mark.usefixtures("recordings", "few_landmarks")
+def test_the_examples_run_in_order(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SPEECHMANI_CACHE", str(tmp_path / "cache"))
+    run_examples(page)
+
+
+def test_the_tutorial_runs_as_written(data, whisper, tmp_path, monkeypatch):
+    def look_and_press_ctrl_c(address):
+        assert "Accept" in requests.get(f"{address}review.js").text
+        raise KeyboardInterrupt
+
+    shutil.copytree(data("voxangeles"), tmp_path / "corpora/voxangeles")  # in place of the download
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("webbrowser.open", look_and_press_ctrl_c)
+    medians = run_examples(TUTORIAL)["vowels"].groupby("label")[["f1_hz", "f2_hz"]].median()
+    assert medians.idxmax().tolist() == ["a", "i"]
+    assert 0.2 < jobs.score("corpora/voxangeles/haw", "draft").phone_error_rate < 0.36
+
+    if not shutil.which("Rscript"):
+        pytest.skip("the last step needs R")
+    [code] = re.findall(r"^```r\n(.*?)^```", TUTORIAL.read_text("utf-8"), re.M | re.S)
+    shown = subprocess.run(["Rscript", "-"], input=code, capture_output=True, text=True).stdout
+    in_r = [float(line.split()[2]) for line in shown.splitlines()[1:]]
+    assert in_r == pytest.approx(medians.f1_hz.tolist(), abs=0.1)
+
+
+def test_the_reference_pages_are_those_of_the_code():
+    for path, text in write_reference.pages().items():
+        assert path.read_text("utf-8") == text, "Run python docs/write_reference.py"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

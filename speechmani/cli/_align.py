@@ -30,4 +30,5 @@ def align(
     if result.disagreements:
         places = counted(len(result.disagreements), "place")
         say(f"The transcript and the audio seem to disagree in {places}.")
-    say(f"Report: {result.report}")
+    say(f"Wrote the TextGrids, segments.csv and disagreements.csv to {out}")
+    say(f"Open {result.report} to see the results.")

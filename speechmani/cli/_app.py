@@ -9,6 +9,7 @@ import typer
 
 from speechmani import __version__
 from speechmani.cli._console import speaking
+from speechmani.cli._help import Command, Group
 from speechmani.cli._options import command_taking
 
 INTERRUPTED = 130
@@ -26,6 +27,7 @@ COMMANDS: dict[str, list[str]] = {
 
 app = typer.Typer(
     name="speechmani",
+    cls=Group,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -47,16 +49,18 @@ def _root(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Learn a language's sounds from a few labels and many unlabelled recordings.
+    """Label, align and measure the sounds of any language, and make stimuli.
 
-    Example: `speechmani label recordings results`
+    `speechmani COMMAND --help` explains each command.
+
+    Example: `speechmani label recordings results --inventory phones.txt`
     """
 
 
 for panel, names in COMMANDS.items():
     for name in names:
         module = importlib.import_module(f"speechmani.cli._{name}")
-        kind = command_taking(module.OPTIONS) if hasattr(module, "OPTIONS") else None
+        kind = command_taking(module.OPTIONS) if hasattr(module, "OPTIONS") else Command
         app.command(name, cls=kind, rich_help_panel=panel)(speaking(getattr(module, name)))
 
 

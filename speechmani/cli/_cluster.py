@@ -34,5 +34,6 @@ def cluster(
         say(f"Against the given labels: purity {percent(result.purity)}, NMI {result.nmi:.3f}.")
     if result.skipped:
         say(f"Skipped {counted(len(result.skipped), 'bad file')}, which the report lists.")
-    say(f"Report: {result.report}")
+    say(f"Wrote a TextGrid for each recording, and segments.csv, to {out}")
+    say(f"Open {result.report} to see the results.")
     say(f"Name the clusters in {result.names}; the report says how to use them as labels.")

@@ -25,7 +25,11 @@ def continuum(
     ] = 9,
     spacing: Annotated[
         Literal["bark", "shape"],
-        typer.Option(help="Equal steps in the formants, or in the tract.", rich_help_panel=STEPS),
+        typer.Option(
+            help="Equal steps in the formants, or in the tract.",
+            metavar="bark|shape",
+            rich_help_panel=STEPS,
+        ),
     ] = "bark",
     grid: Annotated[
         bool,
@@ -45,7 +49,9 @@ def continuum(
     ] = None,
     voice: Annotated[
         Literal["man", "woman", "child"],
-        typer.Option(help="Who says the built-in phones.", rich_help_panel=SOUND),
+        typer.Option(
+            help="Who says the built-in phones.", metavar="man|woman|child", rich_help_panel=SOUND
+        ),
     ] = "man",
     length: Annotated[
         float | None,
@@ -85,4 +91,4 @@ def continuum(
     )
     show_table(list(result.rows[0])[1:], [list(row.values())[1:] for row in result.rows])
     say(f"Wrote {len(result.rows)} sounds, continuum.csv and identification.ExperimentMFC to {out}")
-    say(f"Report: {result.report}")
+    say(f"Open {result.report} to see the results.")

@@ -18,10 +18,18 @@ def demo(
     Example: `speechmani demo`
     """
     result = jobs.demo(out, seed=seed, overwrite=overwrite)
-    say(f"Synthesized {result.recordings} recordings, and kept the labels of {result.labelled}.")
+    hidden = result.recordings - result.labelled
     say(
-        f"On the others, the phone error rate is {percent(result.scores.phone_error_rate)} "
-        f"and the boundary F1 is {percent(result.scores.boundary_f1)}."
+        f"The demo synthesized {result.recordings} recordings of nonsense words, and hid the "
+        f"labels of {hidden}."
     )
-    say(result.evaluation.verdict)
-    say(f"Open {result.report} in a browser.")
+    say(
+        f"It learned from the other {result.labelled}, and then labelled the rest with a phone "
+        f"error rate of {percent(result.scores.phone_error_rate)}. Real speech is harder."
+    )
+    say(f"Open {result.report} in a browser to see and hear the result.")
+    say(
+        f"To correct the labels, run: speechmani edit {out / 'recordings'} {out / 'results'} "
+        f"--features mfcc"
+    )
+    say("For your own recordings, run: speechmani label recordings results --inventory phones.txt")

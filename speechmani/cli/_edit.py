@@ -1,3 +1,4 @@
+import signal
 import time
 import webbrowser
 from contextlib import suppress
@@ -34,6 +35,7 @@ def edit(
 
     Example: `speechmani edit recordings results --inventory phones.txt`
     """
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # It ends as tidily as Ctrl-C.
     with jobs.edit(corpus, out, port=port, **context.obj) as editor, suppress(KeyboardInterrupt):
         say(f"The editor is at {editor.address}")
         say("Press Ctrl-C here to stop it.")

@@ -26,7 +26,7 @@ def evaluate(
     Example: `speechmani evaluate recordings evaluation`
     """
     show_evaluation(jobs.evaluate(corpus, out, overwrite=overwrite, **context.obj))
-    say(f"Report: {out / 'report.html'}")
+    say(f"Open {out / 'report.html'} to see the results.")
 
 
 def show_evaluation(evaluation: "jobs.Evaluation") -> None:

@@ -37,4 +37,4 @@ def geometry(
     say(f"Pieces, loops and voids: {holes.betti}. {holes.caveat or ''}".strip())
     if result.skipped:
         say(f"Skipped {counted(len(result.skipped), 'bad file')}, which the report lists.")
-    say(f"Report: {result.report}")
+    say(f"Open {result.report} to see the results.")

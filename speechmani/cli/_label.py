@@ -26,7 +26,7 @@ def label(
     kind: FormatOption = "textgrid",
     overwrite: OverwriteOption = False,
 ) -> None:
-    """Learn from the labelled part of a corpus, and label the rest.
+    """Label a corpus, from a list of its phones, from the labels that it has, or from both.
 
     OUT gets a TextGrid for each recording, with your tiers and the tier `predicted`; segments.csv,
     with a confidence for each segment; and report.html. Correct that tier in Praat and run the same
@@ -48,4 +48,5 @@ def label(
         say(result.unlabelled)
     if result.skipped:
         say(f"Skipped {counted(len(result.skipped), 'bad file')}, which the report lists.")
-    say(f"Report: {result.report}")
+    say(f"Wrote a TextGrid for each recording, and segments.csv, to {out}")
+    say(f"Open {result.report} to see the results.")

@@ -18,7 +18,12 @@ class Kind(StrEnum):
 
 
 def manifold(
-    kind: Annotated[Kind, typer.Argument(metavar="KIND", help="The family of tracts.")],
+    kind: Annotated[
+        Kind,
+        typer.Argument(
+            metavar="KIND", help="The family of tracts: one-tube, two-tube, n-tube or shape."
+        ),
+    ],
     out: OutArgument,
     points: Annotated[
         int, typer.Option(help="How many tracts.", min=50, max=100_000, metavar="N")
@@ -61,4 +66,5 @@ def manifold(
     )
     if result.coverage is not None:
         say(f"They cover {percent(result.coverage)} of the real vowels in F1 and F2.")
-    say(f"Report: {result.report}")
+    say(f"Wrote the points, their parameters and their sounds to {out}")
+    say(f"Open {result.report} to see the results.")

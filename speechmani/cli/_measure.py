@@ -24,7 +24,10 @@ def measure(
     ] = False,
     tracker: Annotated[
         Literal["learned", "burg"],
-        typer.Option(help="`burg` is Praat's method, for comparison with published work."),
+        typer.Option(
+            help="`burg` is Praat's method, for comparison with published work.",
+            metavar="learned|burg",
+        ),
     ] = "learned",
     ceiling: Annotated[
         float | None, typer.Option(metavar="HZ", help="Burg's formant ceiling. Default: 5500.")
@@ -53,5 +56,5 @@ def measure(
         f"Measured {counted(len(flags), 'token')}, of which {sum(map(bool, flags)):,} are "
         f"flagged as doubtful."
     )
-    say(f"Table: {result.table}")
-    say(f"Report: {result.report}")
+    say(f"Wrote {result.table}")
+    say(f"Open {result.report} to see the results.")

@@ -8,9 +8,9 @@ from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import typer
-from typer.core import TyperCommand
 
 from speechmani.base import CorpusOptions
+from speechmani.cli._help import Command
 
 
 def _declared(group: Any, name: str) -> tuple[Any, Any]:
@@ -18,14 +18,15 @@ def _declared(group: Any, name: str) -> tuple[Any, Any]:
     kind, option = get_args(group.__annotations__[name])
     kinds = get_args(kind) if get_origin(kind) in (Union, UnionType) else (kind,)
     is_repeated = any(get_origin(each) is Sequence for each in kinds)
-    is_plain = get_origin(kinds[0]) is Literal or kinds[0] in (bool, int, float)
+    is_choice = get_origin(kinds[0]) is Literal
+    is_plain = is_choice or kinds[0] in (bool, int, float)
     notes = ["May be repeated."] * is_repeated + [f"Default: {option.default}."] * bool(
         option.default
     )
     return (list[str] if is_repeated else kinds[0] if is_plain else str), typer.Option(
         "--" + name.replace("_", "-"),
         help=" ".join([option.help, *notes]),
-        metavar=option.metavar,
+        metavar=option.metavar or ("|".join(get_args(kinds[0])) if is_choice else None),
         show_default=False,
         min=option.least,
         max=option.most,
@@ -34,7 +35,7 @@ def _declared(group: Any, name: str) -> tuple[Any, Any]:
 
 
 @cache
-def command_taking(group: Any) -> type[TyperCommand]:
+def command_taking(group: Any) -> type[Command]:
     """A command that also takes a class of options. It finds the given ones in ``context.obj``."""
     declared = {name: _declared(group, name) for name in get_type_hints(group)}
     fields: Any = [(name, Annotated[kind | None, o], None) for name, (kind, o) in declared.items()]
@@ -42,7 +43,7 @@ def command_taking(group: Any) -> type[TyperCommand]:
     holder.command()(make_dataclass("Options", fields))
     shared = typer.main.get_command(holder).params
 
-    class Command(TyperCommand):
+    class WithShared(Command):
         def __init__(self, *args: Any, params: list[Any], **settings: Any) -> None:
             super().__init__(*args, params=[*params, *shared], **settings)
 
@@ -51,7 +52,7 @@ def command_taking(group: Any) -> type[TyperCommand]:
             ctx.obj = {name: value for name, value in given.items() if value not in (None, ())}
             return super().invoke(ctx)
 
-    return Command
+    return WithShared
 
 
 def _numbers(text: str) -> list[float]:
@@ -83,6 +84,8 @@ OverwriteOption = Annotated[
 FormatOption = Annotated[
     Literal["textgrid", "eaf"],
     typer.Option(
-        "--format", help="With `eaf`, also write your ELAN files with the new tiers added."
+        "--format",
+        metavar="textgrid|eaf",
+        help="With `eaf`, also write your ELAN files with the new tiers added.",
     ),
 ]

@@ -23,7 +23,10 @@ def score(
     ] = 0.02,
     empty: Annotated[
         Literal["unknown", "silence"],
-        typer.Option(help="An empty interval in REF: not to be scored, or a pause."),
+        typer.Option(
+            help="An empty interval in REF: not to be scored, or a pause.",
+            metavar="unknown|silence",
+        ),
     ] = "silence",
     hyp_tier: Annotated[
         str | None,

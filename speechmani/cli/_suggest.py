@@ -28,5 +28,5 @@ def suggest(
     result = jobs.suggest(corpus, out, budget=budget, **context.obj)
     recordings = counted(len({token.file for token in result.tokens}), "recording")
     say(f"Chose {counted(len(result.tokens), 'token')} from {recordings}.")
-    say(f"Open {out / 'worksheet.wav'} with {out / 'worksheet.TextGrid'} in Praat.")
+    say(f"Wrote {out / 'worksheet.wav'} and {out / 'worksheet.TextGrid'}. Open both in Praat.")
     say("Fill in the tier `label`, save, and pass the TextGrid to the next command with --labels.")

@@ -35,7 +35,9 @@ def synth(
         list[str] | None,
         typer.Argument(metavar="PHONES", help="What to say, or a corpus's inventory."),
     ] = None,
-    voice: Annotated[Voice | None, _option(SOUND, "Who speaks.", show_default="man")] = None,
+    voice: Annotated[
+        Voice | None, _option(SOUND, "Who speaks.", metavar="man|woman|child", show_default="man")
+    ] = None,
     duration: Annotated[
         Any,
         numbers_option(
@@ -62,13 +64,25 @@ def synth(
         ),
     ] = None,
     sample_rate: Annotated[int, _option(SOUND, "Samples a second.", metavar="HZ")] = 16_000,
-    pulse: Annotated[Pulse | None, _option(VOICE, "The glottal pulse.", show_default="lf")] = None,
-    rd: Annotated[
-        float | None, _option(VOICE, "The LF pulse: 0.3 is pressed, 1 modal, 2.7 breathy.")
+    pulse: Annotated[
+        Pulse | None,
+        _option(VOICE, "The glottal pulse.", metavar="lf|rosenberg|impulse", show_default="lf"),
     ] = None,
-    jitter: Annotated[float | None, _option(VOICE, "Spread of pitch: 0.01 is 1%.")] = None,
-    shimmer: Annotated[float | None, _option(VOICE, "Spread of amplitude, likewise.")] = None,
-    aspiration: Annotated[float | None, _option(VOICE, "Breath noise over voice.")] = None,
+    rd: Annotated[
+        float | None,
+        _option(VOICE, "The LF pulse: 0.3 is pressed, 1 modal, 2.7 breathy.", metavar="X"),
+    ] = None,
+    jitter: Annotated[
+        float | None,
+        _option(VOICE, "How much the pitch varies from cycle to cycle: 0.01 is 1%.", metavar="X"),
+    ] = None,
+    shimmer: Annotated[
+        float | None, _option(VOICE, "The same for the amplitude.", metavar="X")
+    ] = None,
+    aspiration: Annotated[
+        float | None,
+        _option(VOICE, "The level of breath noise, relative to the voice.", metavar="X"),
+    ] = None,
     speakers: Annotated[
         int | None, _option(CORPUS, "Make a corpus of this many speakers.", min=1, metavar="N")
     ] = None,

@@ -26,4 +26,4 @@ def train(
         f"{counted(result.labelled_tokens, 'label')} and {duration(result.duration_s)} of audio."
     )
     say(result.unlabelled)
-    say(f"Model: {result.model}")
+    say(f"Wrote {result.model}")

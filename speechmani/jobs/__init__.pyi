@@ -15,7 +15,6 @@ from ._continuum import ContinuumResult as ContinuumResult
 from ._continuum import continuum as continuum
 from ._convert import ConvertResult as ConvertResult
 from ._convert import convert as convert
-from ._copy_vowel import copy_token as copy_token
 from ._copy_vowel import copy_vowel as copy_vowel
 from ._demo import DemoResult as DemoResult
 from ._demo import demo as demo

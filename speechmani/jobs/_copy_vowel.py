@@ -34,7 +34,7 @@ def copy_vowel(place: StrPath) -> MovingVowel:
     """
     file, part = split_place(str(place))
     recording = read_recording(file, with_labels=bool(part) and not _TIMES.fullmatch(part))
-    return copy_token(recording, _token(recording, part))
+    return _copied(recording, _token(recording, part))
 
 
 def split_place(place: str) -> tuple[Path, str]:
@@ -44,7 +44,7 @@ def split_place(place: str) -> tuple[Path, str]:
     return Path(place[:cut]), place[cut + 1 :]
 
 
-def copy_token(recording: Recording, token: Segment) -> MovingVowel:
+def _copied(recording: Recording, token: Segment) -> MovingVowel:
     where = f"{recording.name}, {token.start:g} to {token.end:g} s"
     if token.end > recording.duration_s + 1e-3:
         raise SpeechmaniError(f"{where}: the recording ends at {recording.duration_s:.3f} s.")

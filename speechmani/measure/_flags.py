@@ -32,7 +32,7 @@ def flags(
         reasons = {
             "outlier": _is_outlier(vowels, speakers, labels),
             "uncertain": (uncertainty_hz > UNCERTAIN * vowels).any(axis=(1, 2)),
-            "no formants": is_vowel & np.isnan(vowels[:, vowels.shape[1] // 2, :2]).any(axis=1),
+            "no formants": is_vowel & np.isnan(vowels[..., :2]).any(axis=(1, 2)),
             "pitch outlier": is_vowel & _is_far_in_pitch(f0_hz, speakers),
             "short": is_vowel & (durations_ms < SHORTEST_MS),
             "unvoiced": is_vowel & np.isnan(f0_hz),

@@ -92,14 +92,16 @@ class Measurements:
 
     @cached_property
     def flags(self) -> list[str]:
+        """They concern the values in the table: those at the midpoint, and at any `points`."""
+        shown = np.concatenate([self.contours[:, [MIDDLE]], self.at_points], axis=1)
         return flags(
             labels=self.labels,
             speakers=self.speakers,
             is_vowel=self.is_vowel,
             durations_ms=self.durations_ms,
             f0_hz=self.f0_hz[:, MIDDLE],
-            formants_hz=self.formants_hz[:, STEADY, :3],
-            uncertainty_hz=self.contours[:, STEADY, UNCERTAINTIES][..., :3],
+            formants_hz=shown[..., FREQUENCIES][..., :3],
+            uncertainty_hz=shown[..., UNCERTAINTIES][..., :3],
             is_clipped=self.is_clipped,
         )
 

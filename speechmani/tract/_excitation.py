@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from speechmani.tract._checks import Floats
-from speechmani.tract._consonants import Stop
+from speechmani.tract._consonants import CONSONANTS, Stop
 from speechmani.tract._gestures import Phone, fade
 from speechmani.tract._pressure import OPEN_GLOTTIS_CM2, VOICED_GLOTTIS_CM2, jets
 
@@ -27,45 +28,54 @@ class Excitation:
     voice_bar: Floats
 
 
+def fricatives_noise(
+    phones: Sequence[Phone],
+    edges_s: Floats,
+    voice: Floats,
+    sample_rate: int,
+    rng: np.random.Generator,
+) -> Floats:
+    time, frication = np.arange(len(voice)) / sample_rate, np.zeros(len(voice))
+    for each in (each for each in CONSONANTS.values() if not isinstance(each, Stop)):
+        if any(levels := [each.noise * (phone.consonant is each) for phone in phones]):
+            noise = _turbulence(voice, sample_rate, rng, each.noise_corner_hz)
+            frication += fade(levels, edges_s, time) * noise
+    return frication
+
+
 def excite(
     phones: Sequence[Phone],
     edges_s: Floats,
     voice: Floats,
+    frication: Floats,
     mouth_cm2: Floats,
     sample_rate: int,
     rng: np.random.Generator,
 ) -> Excitation:
     """`voice` is the glottal source at full strength, and `mouth_cm2` the narrowest area."""
     time = np.arange(len(voice)) / sample_rate
-    consonants = [phone.consonant for phone in phones]
-
-    def noise(corner_hz: float, top_hz: float = np.inf) -> Floats:
-        # The noise keeps its level per hertz, relative to the voice, at any sample rate.
-        level = np.std(voice) * np.sqrt(sample_rate / 16_000)
-        return level * _turbulence(len(time), corner_hz / sample_rate, top_hz / sample_rate, rng)
+    consonants, noise = [p.consonant for p in phones], partial(_turbulence, voice, sample_rate, rng)
 
     voicing = fade([_voicing(phone) for phone in phones], edges_s, time)
     breath = fade([bool(each and each.is_breathed) for each in consonants], edges_s, time)
-    frication = np.zeros(len(time))
-    for each in dict.fromkeys(c for c in consonants if c and c.noise and not isinstance(c, Stop)):
-        levels = [each.noise * (other is each) for other in consonants]
-        frication += fade(levels, edges_s, time) * noise(each.noise_corner_hz)
 
     spans = zip(consonants, edges_s, edges_s[1:], strict=False)
     stops = [(each, start, end) for each, start, end in spans if isinstance(each, Stop)]
     if not stops and not breath.any():
         return Excitation(voicing * voice, frication, np.zeros(len(time)))
 
+    frication = frication.copy()
     closed, is_sounding = np.zeros(len(time)), [p.vowels or p.consonant for p in phones]
     for stop, start, end in stops:
         release = stop.release_s(start, end)
         closed += _gate(time, start - _DEVOICING_S, start, release, release + _DEVOICING_S)
-        if (onset := min(release + stop.vot_s, end)) > start + _ONSET_S:
-            # After a pause, neither voice nor breath may start until the mouth is shut.
-            is_initial = not is_sounding[max(np.searchsorted(edges_s, start) - 1, 0)]
+        # After a pause, neither voice nor breath may start until the mouth is shut.
+        is_initial = not is_sounding[max(np.searchsorted(edges_s, start) - 1, 0)]
+        onset = max(min(release + stop.vot_s, end), start + 2 * _ONSET_S * is_initial)
+        if onset > start + _ONSET_S:
             shut = start - _DEVOICING_S * is_initial
             voicing *= 1 - _gate(time, shut - _DEVOICING_S, shut, onset - _ONSET_S, onset)
-            shut = start + _DEVOICING_S * is_initial
+            shut = min(start + _DEVOICING_S * is_initial, onset - _ONSET_S)
             opened = _gate(time, shut - _DEVOICING_S, shut, onset - _ONSET_S, onset)
             breath = np.maximum(breath, opened * (stop.vot_s > 0))
             voice = _with_pulse_at(voice, onset + _ONSET_S, sample_rate)
@@ -105,14 +115,20 @@ def _gate(time: Floats, *corners_s: float) -> Floats:
     return np.sin(np.pi / 2 * np.interp(time, corners_s, [0, 1, 1, 0])) ** 2
 
 
-def _turbulence(samples: int, corner: float, top: float, rng: np.random.Generator) -> Floats:
-    """The derivative of a jet's noise, flat up to `corner` and steep past `top`, per sample."""
-    size = 1 << samples.bit_length()
-    frequency = np.fft.rfftfreq(size)
-    gain = (
-        frequency / corner / (1 + (frequency / corner) ** 2) / np.hypot(1, (frequency / top) ** 3)
-    )
-    return np.fft.irfft(np.fft.rfft(rng.standard_normal(size)) * gain)[:samples]
+def _turbulence(
+    voice: Floats,
+    sample_rate: int,
+    rng: np.random.Generator,
+    corner_hz: float,
+    top_hz: float = np.inf,
+) -> Floats:
+    """The derivative of a jet's noise, which is flat up to `corner_hz` and steep past `top_hz`."""
+    size = 1 << len(voice).bit_length()
+    hz = np.fft.rfftfreq(size, 1 / sample_rate)
+    gain = hz / corner_hz / (1 + (hz / corner_hz) ** 2) / np.hypot(1, (hz / top_hz) ** 3)
+    # The noise keeps its level per hertz, relative to the voice, at any sample rate.
+    gain *= np.std(voice) * np.sqrt(sample_rate / 16_000)
+    return np.fft.irfft(np.fft.rfft(rng.standard_normal(size)) * gain)[: len(voice)]
 
 
 def _through_walls(voice: Floats, sample_rate: int) -> Floats:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from speechmani.base import Segment, SpeechmaniError
 from speechmani.tract._checks import Floats, within
 from speechmani.tract._consonants import CONSONANTS
-from speechmani.tract._excitation import excite
+from speechmani.tract._excitation import excite, fricatives_noise
 from speechmani.tract._gestures import SILENCE, Phone, articulate
 from speechmani.tract._phones import (
     VOWELS,
@@ -101,10 +101,11 @@ def utter(
     voice = source.waveform(
         f0_hz=f0_hz, duration_s=edges_s[-1], sample_rate=sample_rate, seed=int(rng.integers(2**32))
     )
+    frication = fricatives_noise(phones, edges_s, voice, sample_rate, rng)
     times, tracts = articulate(phones, edges_s, neutral, variation, rng)
     opening_cm2 = tracts.area_cm2.min(axis=1) + (tracts.nose.area_cm2[:, 0] if tracts.nose else 0)
     mouth_cm2 = np.interp(np.arange(len(voice)) / sample_rate, times, opening_cm2)
-    sources = excite(phones, edges_s, voice, mouth_cm2, sample_rate, rng)
+    sources = excite(phones, edges_s, voice, frication, mouth_cm2, sample_rate, rng)
     # The sources go in already differentiated, so the flow that comes out is the sound.
     air = simulate(
         tracts,

@@ -1,4 +1,5 @@
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -46,6 +47,13 @@ def test_each_command_has_an_example_and_a_job(name):
     assert found
     assert shlex.split(example.split("`")[1])[:2] == ["speechmani", name]
     assert name in jobs.__all__
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_explains_every_option_without_pythons_types(speechmani, name):
+    shown = speechmani(name, "--help").stdout
+    assert not re.search(r"<\w+>|\{[A-Z]+|\[default|x>=", shown)
+    assert all(each.opts[0] in shown for each in COMMANDS[name].params if "--" in each.opts[0])
 
 
 def test_the_shared_options_are_the_jobs_keywords():

@@ -12,7 +12,7 @@ def test_the_demo_labels_its_corpus_and_its_page_leads_to_the_reports(speechmani
     assert "Warning" not in result.stderr
     scores = jobs.score(tmp_path / "demo" / "hidden", tmp_path / "demo" / "results")
     assert scores.phone_error_rate < 0.2
-    assert f"phone error rate is {scores.phone_error_rate:.1%}" in result.stdout
+    assert f"phone error rate of {scores.phone_error_rate:.1%}" in result.stdout
     links = re.findall(r'<a href="(.*?)"', (tmp_path / "demo" / "report.html").read_text("utf-8"))
     assert [(tmp_path / "demo" / link).is_file() for link in links] == [True, True]
 

@@ -1,9 +1,9 @@
 """Files that users of a release have stored. The fixtures are never written again.
 
-`format-1` holds two models trained on synthetic speech, one on utterances and one on separate
-tokens; a recording that they have not heard; the labels that they gave it; a results folder;
-and a worksheet on it,
-filled in from the synthesizer's own labels.
+Each format's folder holds two models trained on synthetic speech, one on utterances and one on
+separate tokens; a recording that they have not heard; the labels that they gave it; a results
+folder; and a worksheet on it, filled in. From format 2 on, the
+results hold a correction, and there is a prior with a model that uses it.
 """
 
 import csv
@@ -24,7 +24,7 @@ def rows(path):
 
 
 def test_there_are_fixtures():
-    assert RELEASES
+    assert len(RELEASES) == 2
 
 
 @pytest.mark.parametrize("stored", RELEASES, ids=lambda path: path.name)
@@ -69,3 +69,20 @@ def test_a_correction_in_a_stored_results_folder_is_kept(stored, tmp_path):
         jobs.label(stored / "recordings", out, model=stored / "phones.model")
     after = rows(out / "segments.csv")
     assert [row["label"] for row in after if row["source"] == "checked"] == [*kept, "ɣ"]
+
+
+@pytest.mark.parametrize("stored", RELEASES[1:], ids=lambda path: path.name)
+def test_a_stored_prior_and_its_model_label_as_they_did(stored, whisper, tmp_path):
+    ways = {
+        "with-model": {"model": stored / "with-prior.model"},
+        "with-prior": {
+            "prior": stored / "own.prior",
+            "inventory": "i a u m s sil",
+            "unlabelled": "ignore",
+        },
+    }
+    for name, options in ways.items():
+        jobs.label(stored / "recordings", tmp_path / name, **options)
+        tables = tmp_path / name / "segments.csv", stored / f"segments-{name}.csv"
+        found, expected = ([row["label"] for row in rows(table)] for table in tables)
+        assert found == expected

@@ -83,7 +83,7 @@ def test_relabel_split_merge_move_and_undo(editor, folders, open_tab):
     press(page, "Control+y")
     assert (start, end, "ŋ") in tier(out)
 
-    box = interval(page, 2).bounding_box()
+    box = page.evaluate("document.querySelector('#phones').children[2].getBoundingClientRect()")
     page.mouse.click(box["x"] + box["width"] / 2, page.locator("#signal").bounding_box()["y"] + 50)
     press(page, "Enter")
     [cut] = [b for a, b, _ in tier(out) if a == start]

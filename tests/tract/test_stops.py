@@ -61,3 +61,9 @@ def test_any_sound_starts_and_ends_smoothly_and_never_clips(phones, voice, durat
     samples = speak(phones, voice=voice, duration_s=duration_s).samples
     assert np.abs(samples).max() <= 0.9001
     assert np.abs(samples[[0, 1, 2, -3, -2, -1]]).max() < 0.01
+
+
+@pytest.mark.parametrize("stop", ["d", "t", "tʰ"])
+def test_a_stop_after_a_pause_starts_without_a_click(stop):
+    high = np.abs(np.diff(speak(f"sil {stop} a").samples, 2))
+    assert high[: round(0.15 * RATE)].max() < high.max() / 100

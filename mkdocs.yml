@@ -1,0 +1,39 @@
+site_name: speechmani
+strict: true
+exclude_docs: |
+  *.py
+  __pycache__
+theme:
+  name: readthedocs
+  highlightjs: false
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+nav:
+  - index.md
+  - tutorial.md
+  - Tasks:
+      - labelling.md
+      - correcting.md
+      - aligning.md
+      - suggest.md
+      - measuring.md
+      - stimuli.md
+      - synthesis.md
+      - geometry.md
+      - learners.md
+      - scale.md
+  - Reference:
+      - glossary.md
+      - commands.md
+      - python.md
+      - formats.md
+      - features.md
+      - weights.md
+  - Background:
+      - method.md
+      - niyogi.md
+      - recipes.md
+      - results.md
+      - architecture.md
