@@ -18,18 +18,20 @@ from matplotlib.figure import Figure
 from speechmani.corpus import Inventory, Recording, ipa_of, read_corpus
 from speechmani.features import Whisper, extract_frames
 from speechmani.phones import Learning, Trainer, score_segments
+from speechmani.phones._logistic import fit_logistic
 from speechmani.phones._model import Calibration
 from speechmani.phones.prior._lessons import Lesson
 from speechmani.phones.prior._making import boundary_weights
 from speechmani.phones.prior._network import Weights
 from speechmani.phones.prior._phonetic_features import state_features
-from speechmani.phones.prior._prior import Prior
+from speechmani.phones.prior._prior import Prior, crowding
 from speechmani.phones.prior._training import train_weights
-from speechmani.phones.train._calibration import fit_calibration, try_on
+from speechmani.phones.train._calibration import try_on
 from speechmani.phones.train._labels import Labels
 
 TEST_LANGUAGES = {"ell", "haw", "tsw", "eng", "rus"}
 STEPS = 3500
+ROWS_PER_LANGUAGE = 1000
 SYNTHETIC_SHARE = 0.25
 FIELD_CREDIT = (
     "The prior `field` learned from VoxAngeles (Chodroff, Pažon, Baker and Moran 2024) and from "
@@ -129,11 +131,27 @@ def calibrated(prior: Prior, languages: Sequence[Path]) -> tuple[Prior, list[flo
         model = Trainer(frames, bare, Learning(inventory=inventory, prior=prior)).fit(bare)
         none = Labels.of(frames, bare, model.phones)
         labels = none.with_others(Labels.of(frames, truth))
-        results.append(try_on(model.speech.matrices(frames), (labels, model.speech)))
+        found = try_on(model.speech.matrices(frames), (labels, model.speech))
+        results.append((found, crowding(len(model.phones))))
         scores = score_segments([each.segments for each in truth], model.label(frames, bare))
         errors.append(100 * scores.phone_error_rate)
-    fitted = fit_calibration(results, Calibration())
-    return replace(prior, calibration=np.array([fitted.tokens, fitted.segments])), errors
+    weights = [
+        calibration_weights([(getattr(found, kind), lower) for found, lower in results])
+        for kind in ("tokens", "segments")
+    ]
+    return replace(prior, calibration=np.array(weights)), errors
+
+
+def calibration_weights(languages: Sequence[tuple[np.ndarray, float]]) -> np.ndarray:
+    """Each language counts alike. Its `crowding` is a cue whose weight is held at -1."""
+    rows = np.vstack(
+        [
+            np.insert(np.resize(found, (ROWS_PER_LANGUAGE, found.shape[1])), -1, lower, axis=1)
+            for found, lower in languages
+        ]
+    )
+    usual = np.append(Calibration().segments, -1)
+    return fit_logistic(rows[:, :-1], rows[:, -1], usual, np.array([1, 1, 1, 1e9]))[:-1]
 
 
 if __name__ == "__main__":

@@ -5,13 +5,22 @@ import numpy as np
 import parselmouth
 import pytest
 
-from speechmani import PhoneLabeller, SpeechmaniError, SpeechmaniWarning, jobs, read_corpus
+from speechmani import (
+    PhoneLabeller,
+    Recording,
+    Segment,
+    SpeechmaniError,
+    SpeechmaniWarning,
+    jobs,
+    read_corpus,
+)
 from speechmani.corpus import read_annotation
-from speechmani.features import Whisper
+from speechmani.features import Mfcc, Whisper, extract_frames
 from speechmani.phones import load_prior, score_segments
 from speechmani.phones.prior._network import HIDDEN, REACH, Weights
 from speechmani.phones.prior._scores import PriorScores
 from speechmani.phones.prior._training import Batch, loss_and_gradients
+from speechmani.phones.train._labels import Labels
 
 pytestmark = pytest.mark.usefixtures("few_landmarks")
 PHONES = "i a u m s sil"
@@ -124,3 +133,18 @@ def test_the_gradient_is_that_of_the_loss():
         assert moved - loss == pytest.approx(np.vdot(step, gradients.arrays()[name]), rel=1e-3), (
             name
         )
+
+
+@pytest.mark.parametrize(("closure_s", "expected"), [(0.06, True), (0.0, False), (0.4, False)])
+def test_closures_that_are_labelled_as_silence_are_noticed(closure_s, expected):
+    parts = [("aa", 0.1), ("sil", closure_s), ("t", 0.03)] * 4
+    edges = np.cumsum([0, *(seconds for _, seconds in parts)])
+    segments = [
+        Segment(a, b, label)
+        for a, b, (label, _) in zip(edges, edges[1:], parts, strict=False)
+        if b > a
+    ]
+    samples = np.random.default_rng(0).normal(0, 0.1, 40_000)
+    take = Recording.from_samples(samples, 16_000, name="take").with_segments(segments)
+    labels = Labels.of(extract_frames([take], Mfcc()), [take])
+    assert labels.have_silent_closures({"aa": "ɑ", "t": "t"}) is expected

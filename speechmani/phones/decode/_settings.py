@@ -34,7 +34,12 @@ class Decoding:
     """A margin past this is compressed, because it is not that much safer."""
     usual_frames: int = 8
 
+    @classmethod
+    def for_whisper(cls) -> Self:
+        """Its frames show boundaries themselves, and are too smooth to cut often by mistake."""
+        return cls(boundary_weight=0.8, piece_bonus=6.0, span_bonus=3.0)
+
     def paced(self, typical_frames: float) -> Self:
         """In slow speech a part of a phone could pass for another phone, so cuts cost more."""
         slowness = min(max(typical_frames - self.usual_frames - 1, 0), 7)
-        return replace(self, span_bonus=self.span_bonus - 0.8 * slowness)
+        return replace(self, span_bonus=self.span_bonus - slowness)

@@ -33,17 +33,17 @@ class Prior:
     credit: str
 
     def calibration_for(self, phones: int) -> np.ndarray:
-        """The more phones an inventory tells apart, the less often the same margin is right."""
-        return self.calibration - [
-            0,
-            0,
-            _CROWDING * np.log(max(phones, _FEWEST_PHONES) / _USUAL_PHONES),
-        ]
+        return self.calibration - [0, 0, crowding(phones)]
 
     def save(self, path: Path) -> None:
         arrays = {name: each.astype(np.float16) for name, each in self.weights.arrays().items()}
         arrays |= {"boundary_weights": self.boundary_weights, "calibration": self.calibration}
         PRIOR_FILE.write(path, {"features": self.features, "credit": self.credit}, arrays)
+
+
+def crowding(phones: int) -> float:
+    """The more phones an inventory tells apart, the less often the same margin is right."""
+    return _CROWDING * float(np.log(max(phones, _FEWEST_PHONES) / _USUAL_PHONES))
 
 
 def load_prior(name: StrPath) -> Prior:

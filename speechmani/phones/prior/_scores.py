@@ -43,10 +43,15 @@ class PriorScores:
     share: float
 
     @classmethod
-    def of(cls, prior: Prior, phones: Sequence[str], sounds: Mapping[str, str]) -> Self:
-        """The scores before any label. `sounds` has the IPA of the `phones`, where known."""
+    def of(
+        cls, prior: Prior, phones: Sequence[str], sounds: Mapping[str, str], apart: bool = False
+    ) -> Self:
+        """The scores before any label. `sounds` has the IPA of the `phones`, where known.
+
+        A stop's closure is labelled `apart` from its release if the symbols are TIMIT's, too.
+        """
         spoken = {phone: sounds[phone] for phone in phones if phone in sounds}
-        apart = marks_closures(phones)
+        apart = apart or marks_closures(phones)
         closures = {
             p: s.replace(_UNRELEASED, "") for p, s in spoken.items() if apart and _UNRELEASED in s
         }

@@ -1,16 +1,17 @@
 """The given labels, as passages with class numbers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from speechmani.base import PAUSE, UNKNOWN, Segment, SpeechmaniError
-from speechmani.corpus import Recording, is_silence
+from speechmani.corpus import Recording, broad_class, is_silence
 from speechmani.features import Frames
 from speechmani.phones._passages import Passages
 
+_LONGEST_CLOSURE_FRAMES = 15
 _PAIR_PRIOR = 20
 """How many tokens' worth of the phones' own frequencies back each row of pair counts."""
 
@@ -66,6 +67,16 @@ class Labels:
         """Whether each token begins where the one before it ends."""
         rows, recording = self.tokens.rows, self.tokens.recording
         return np.r_[False, (rows[1:, 0] <= rows[:-1, 1]) & (recording[1:] == recording[:-1])]
+
+    def have_silent_closures(self, sounds: Mapping[str, str]) -> bool:
+        """Whether most stops within an utterance follow a brief silence, which is their closure."""
+        is_stop = np.array([p in sounds and broad_class(sounds[p]) == "stop" for p in self.phones])
+        is_pause = np.array(list(map(is_silence, self.phones)))[self.classes]
+        before = np.flatnonzero(self.follows & is_stop[self.classes]) - 1
+        # A long pause says nothing, and neither does one with no phone before it.
+        is_within = self.follows & (self.tokens.lengths <= _LONGEST_CLOSURE_FRAMES)
+        is_closure = is_pause[before[~is_pause[before] | is_within[before]]]
+        return len(is_closure) >= 3 and bool(is_closure.mean() > 0.5)
 
     def lone_probabilities(self, unseen: float = 1e-30) -> np.ndarray:
         """P(column | row) if a phone told nothing of the next. One with none counts `unseen`."""

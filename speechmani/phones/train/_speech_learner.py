@@ -8,7 +8,7 @@ import numpy as np
 
 from speechmani.base import UNKNOWN, map_workers
 from speechmani.corpus import Recording
-from speechmani.features import Frames, steady_stretches
+from speechmani.features import Frames, Whisper, steady_stretches
 from speechmani.learn import Expansion
 from speechmani.phones._passages import Passages, unlabelled_time
 from speechmani.phones.decode._batch import Matrices
@@ -35,7 +35,9 @@ class SpeechSpace:
     """All that is learned from the recordings before any label is looked at."""
 
     def __init__(self, frames: Frames, recordings: Sequence[Recording], learning: Learning) -> None:
-        self.frames, self.learning, self.decoding = frames, learning, Decoding()
+        self.frames, self.learning = frames, learning
+        self.is_whisper = isinstance(frames.front_end, Whisper)
+        self.decoding = Decoding.for_whisper() if self.is_whisper else Decoding()
         self.recordings = recordings
         self.matrices = Matrices.of(frames, learning.prior.weights if learning.prior else None)
         self.frame_learner = FrameLearner(frames, learning, self.decoding.states)
@@ -84,7 +86,7 @@ class SpeechLearner:
         unseen = 1.0 if prior else 1e-30
         pairs = labels.log_pair_probabilities(unseen)
         return SpeechModel(
-            decoding.paced(labels.typical_frames) if prior else decoding,
+            decoding.paced(labels.typical_frames) if self.space.is_whisper else decoding,
             states,
             self._boundary_weights * (Ingredient.BOUNDARIES not in without),
             np.log(labels.lone_probabilities(unseen))

@@ -106,7 +106,9 @@ class Training:
         if learning.prior and (sounds := known_sounds(labels.phones, inventory)):
             has_silence = any(map(is_silence, labels.phones))
             labels = Labels.of(space.frames, self._recordings, [*sounds, *[silence][has_silence:]])
-            prior = PriorScores.of(learning.prior, labels.phones, sounds)
+            prior = PriorScores.of(
+                learning.prior, labels.phones, sounds, labels.have_silent_closures(sounds)
+            )
         like = earlier.learner.targets if earlier else None
         self.learner: SpeechLearner = SpeechLearner(
             space, labels, space.frame_learner.targets(labels, like), prior
