@@ -89,7 +89,7 @@ class Bench:
     ) -> Run:
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             out, cache = Path(scratch, "out"), Path(scratch, "cache")
-            steps = measure(job, corpus, out, cache, **options)
+            steps = measure(job, corpus, out, cache, features="mfcc", **options)
             cache_gb = sum(file.stat().st_size for file in cache.rglob("*")) / 1e9
             if job != "label":
                 return Run(name, minutes, steps, cache_gb)

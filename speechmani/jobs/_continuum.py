@@ -91,7 +91,9 @@ def continuum(
         raise SpeechmaniError(f"There is no spacing {spacing!r}. Choose bark or shape.")
     count = whole(steps, "steps", 2, int(MOST_STEPS ** (0.5 if grid else 1)))
     folder, names = Path(out), [str(first), str(last)]
-    with output_folder(folder, [REPORT_NAME, TABLE_NAME, TEST_NAME], overwrite=overwrite) as stage:
+    whole(sample_rate, "sample_rate", 8000, 192_000)
+    known = REPORT_NAME, TABLE_NAME, TEST_NAME
+    with output_folder(folder, known, overwrite=overwrite, series="step-*.wav") as stage:
         ends = _equalised([_end(name, voice) for name in names], length_cm, duration_s, f0_hz)
         one, other = _with_onset_times(ends, vot_ms)
         syllables = steps_between(one, other, count, spacing=spacing, grid=grid)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Self, Unpack
 
 from speechmani.base import LabellerOptions, StrPath, TrainingOptions, chosen
-from speechmani.corpus import Results
+from speechmani.corpus import Corpus, Inventory, Results, is_silence, known_sounds
 from speechmani.editor import EditorServer, Session
 from speechmani.jobs._label import label
 from speechmani.jobs._open_corpus import inventory_of, open_transcribed
@@ -51,9 +51,26 @@ def edit(
             label(corpus, out, **options)
         with open_transcribed(corpus, options, TrainingOptions, quiet=not had_results) as opened:
             results.corrected(opened.corpus)  # It refuses a folder in which work could be lost.
-        settings = chosen(options, LabellerOptions) | {"inventory": inventory_of(options)}
+        inventory = inventory_of(options)
+        settings = chosen(options, LabellerOptions) | {
+            "inventory": inventory or _drafted_phones(opened.corpus, results, options)
+        }
         server.start(session := Session(opened.corpus, results, PhoneLabeller(**settings)))
     except BaseException:
         server.stop()
         raise
     return Editor(server.address, server, session)
+
+
+def _drafted_phones(corpus: Corpus, results: Results, options: TrainingOptions) -> Inventory | None:
+    """If the draft has phones that nobody labelled, they stand in for its inventory."""
+    if options.get("prior") == "none" or options.get("features") not in (None, "whisper"):
+        return None
+    drafts = filter(None, map(results.read, corpus.recordings))
+    intervals = [each for draft in drafts for each in draft.intervals]
+    labelled = {each.label for each in intervals if each.source != "predicted"}
+    phones = {each.label for each in intervals}
+    sounds = known_sounds(phones, None)
+    if sounds.keys() <= labelled:
+        return None
+    return Inventory(sounds, *sorted(filter(is_silence, filter(None, phones)))[:1])

@@ -88,7 +88,8 @@ def manifold(
     if vowels is not None and Path(vowels).resolve() == (out / _PARAMETERS).resolve():
         raise SpeechmaniError(f"{vowels}: the results would replace this. Choose another folder.")
     physics = Physics.lossless() if lossless else Physics()
-    with use_workers(jobs), output_folder(out, [REPORT_NAME], overwrite=overwrite) as stage:
+    staged = output_folder(out, [REPORT_NAME], overwrite=overwrite, series="sounds/point-*.wav")
+    with use_workers(jobs), staged as stage:
         sampled = vowel_manifold(
             kind,
             count=whole(points, "points", _FEWEST_POINTS, MOST_POINTS),
@@ -132,10 +133,6 @@ def manifold(
             components=result.components,
             coverage=result.coverage,
         )
-    # An earlier run's sounds would pass for points of this one.
-    written = {out / name for name in names.values()}
-    for stale in set(out.glob(f"sounds/point-{'[0-9]' * 5}.wav")) - written:
-        stale.unlink()
     return result
 
 

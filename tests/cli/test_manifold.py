@@ -20,9 +20,8 @@ def test_points_parameters_and_sounds_belong_together(speechmani, tmp_path):
 def test_real_vowels_are_covered_or_not_and_a_rerun_leaves_no_old_sounds(tmp_path):
     table, out = tmp_path / "vowels.csv", tmp_path / "out"
     table.write_text("vowel,f1,f2\n$\\ə_$,500,1500\n<i>,300,2300\n", encoding="utf-8")
-    (out / "sounds").mkdir(parents=True)
-    for name in "point-00099.wav", "mine.wav":
-        (out / "sounds" / name).touch()
+    jobs.manifold("one-tube", out, points=100)
+    (out / "sounds" / "mine.wav").touch()
     result = jobs.manifold("one-tube", out, points=50, vowels=table, lossless=True)
     assert result.coverage == 0.5
     assert "50% have a point within 5%" in result.report.read_text(encoding="utf-8")

@@ -1,5 +1,6 @@
 import io
 import json
+import shutil
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -69,3 +70,16 @@ def test_an_impossible_edit_changes_nothing(editor, folders, start, end):
 def test_a_port_in_use_is_named(editor, folders):
     with pytest.raises(SpeechmaniError, match="Leave the option out"):
         jobs.edit(*folders, port=urlsplit(editor.address).port)
+
+
+def test_a_draft_from_an_inventory_is_edited_without_it(spoken, whisper, tmp_path):
+    corpus = shutil.copytree(
+        spoken / "man01", tmp_path / "bare", ignore=shutil.ignore_patterns("*.TextGrid")
+    )
+    jobs.label(corpus, tmp_path / "out", inventory="i a u m s")
+    with jobs.edit(corpus, tmp_path / "out") as editor:
+        status = {"busy": True, "revision": -1}
+        while status["busy"]:
+            asked = f"api/status?recording=002.wav&start=0&end=1&after={status['revision']}"
+            status = json.loads(ask(editor, asked)[1])
+    assert status["phones"] == list("aimsu")

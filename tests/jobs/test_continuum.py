@@ -7,7 +7,7 @@ from _praat import tracked_formants
 from continua import voice_onset_time_ms
 from corpus_files import text
 
-from speechmani import SpeechmaniError, jobs
+from speechmani import SpeechmaniError, SpeechmaniWarning, jobs
 from speechmani.tract import bark, formants
 
 
@@ -96,3 +96,11 @@ def test_a_mistake_is_named_and_writes_nothing(tmp_path, monkeypatch, ends, opti
     with pytest.raises(SpeechmaniError, match=message):
         jobs.continuum(*ends, "out", **options)
     assert not (tmp_path / "out").exists()
+
+
+def test_an_earlier_runs_steps_are_removed_unless_they_were_changed(tmp_path):
+    jobs.continuum("i", "u", tmp_path, steps=4)
+    (tmp_path / "step-04.wav").write_bytes(b"edited")
+    with pytest.warns(SpeechmaniWarning, match="step-04.wav"):
+        jobs.continuum("i", "u", tmp_path, steps=2)
+    assert sorted(path.stem[-1] for path in tmp_path.glob("*.wav")) == list("124")

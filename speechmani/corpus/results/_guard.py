@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from speechmani.base import SpeechmaniError, staged_folder
+from speechmani.base import SpeechmaniError, staged_folder, warn
+from speechmani.corpus._problems import some
 from speechmani.corpus.results._record import RECORD_FOLDER, digest, locked, read_json, write_json
 
 _DIGESTS = Path(RECORD_FOLDER, "written.json")
@@ -13,12 +14,13 @@ _REPORT_MARK = b'<meta name="generator" content="speechmani">'
 
 @contextmanager
 def output_folder(
-    folder: Path, names: Iterable[str] = (), *, overwrite: bool = False
+    folder: Path, names: Iterable[str] = (), *, overwrite: bool = False, series: str = ""
 ) -> Iterator[Path]:
     """Yield a scratch folder whose files move into `folder` if the block succeeds.
 
     Every file is checked before any is moved. Those among `names`, the files known beforehand, are
-    also checked at once, so that a refusal comes before the slow work.
+    also checked at once, so that a refusal comes before the slow work. Files that match the
+    pattern `series` and are left from an earlier run are deleted, unless they have been changed.
 
     >>> with output_folder(Path("out")) as stage:
     ...     _ = (stage / "a.txt").write_text("ours")
@@ -35,6 +37,22 @@ def output_folder(
         new = {f.as_posix(): digest(stage / f) for f in files if RECORD_FOLDER not in f.parts}
         write_json(
             (folder if folder.exists() else stage) / _DIGESTS, _check(folder, new, overwrite)
+        )
+    if series:
+        _remove_earlier(
+            {p.relative_to(folder).as_posix() for p in folder.glob(series)} - set(new), folder
+        )
+
+
+def _remove_earlier(names: set[str], folder: Path) -> None:
+    ours = read_json(folder / _DIGESTS)
+    unchanged = {name for name in names if digest(folder / name) in ours.get(name, ())}
+    for name in unchanged:
+        (folder / name).unlink()
+    if kept := sorted(names - unchanged):
+        warn(
+            f"{folder}: these are not from this run, but may be your own, so they are kept: "
+            f"{some(kept, 5)}"
         )
 
 
