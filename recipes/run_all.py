@@ -77,6 +77,17 @@ SECTIONS = {
         "textgrid_speed": "Reading TextGrids",
     },
 }
+MISSED = {
+    "protocol_z": "at most 21 with half of the words labelled, and a calibration error of at most "
+    "0.10 with no labels",
+    "protocol_v": "`auto` within one point of `ignore` in every language",
+    "correcting": "at most half the actions of correcting in file order",
+    "protocol_m": "for women, a sum of at most 0.85 of Praat's, an F1 error no larger than "
+    "Praat's, and fewer gross errors; and flags that catch 70% of the gross errors while "
+    "marking 10% of the tokens",
+    "train_priors": "a mean of at most 35 for `field`",
+}
+"""Targets that the tables do not reach. Remove one when its recipe does."""
 NAMES = [name for section in SECTIONS.values() for name in section]
 TIMED = SECTIONS["Speed and memory"]
 ONE_CORE = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
@@ -114,7 +125,8 @@ def page(out: Path) -> str:
     parts = [
         "# Results\n",
         "`python recipes/run_all.py` writes this page. [Recipes](recipes.md) has the protocols,\n"
-        "the corpora and how the settings were chosen.\n",
+        "the corpora and how the settings were chosen. A target that was missed is stated "
+        "under its\ntables.\n",
         f"Hardware: {os.cpu_count()} cores ({platform.machine()}), "
         f"{psutil.virtual_memory().total / 2**30:.0f} GiB of memory; "
         f"{platform.system()}, Python {platform.python_version()}.\n",
@@ -125,6 +137,7 @@ def page(out: Path) -> str:
             if (tables := out / f"{name}.md").exists():
                 text = tables.read_text(encoding="utf-8")
                 parts += [f"### {title}\n", f"`python recipes/{name}.py`\n", text]
+                parts += [f"**Missed target:** {MISSED[name]}.\n"] if name in MISSED else []
     return "\n".join(parts)
 
 

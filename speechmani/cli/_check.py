@@ -74,7 +74,7 @@ def _summary(result: "jobs.CheckResult") -> str:
     )
     if len(result.phones) < 2:
         labels = labels if result.phones else "No labels."
-        labels += " `label` needs two phones or more; `suggest` and `cluster` need none."
+        labels += " `label` needs --inventory, or labels of two phones or more."
     if result.unlabelled_tokens:
         labels += f" Unlabelled: {counted(result.unlabelled_tokens, 'token')}."
     return f"{audio} {labels}"

@@ -71,7 +71,7 @@ def _typed(option: Any) -> Iterator[str]:
 
 
 def _explained(parameter: Any) -> Iterator[str]:
-    yield parameter.help
+    yield parameter.help or ""
     default = (
         parameter.show_default if isinstance(parameter.show_default, str) else parameter.default
     )

@@ -1,8 +1,8 @@
 """Correct a corpus's labels in a browser, while a model learns from the corrections."""
 
-from dataclasses import dataclass, field
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Self, Unpack
+from typing import Unpack
 
 from speechmani.base import LabellerOptions, StrPath, TrainingOptions, chosen
 from speechmani.corpus import Corpus, Inventory, Results, is_silence, known_sounds
@@ -12,24 +12,13 @@ from speechmani.jobs._open_corpus import inventory_of, open_transcribed
 from speechmani.phones import PhoneLabeller
 
 
-@dataclass(frozen=True)
-class Editor:
-    """A running editor, at this `address`. Close it, or use it in a ``with`` statement."""
+class Editor(ExitStack):
+    """A running editor, at this `address`. Call its `close`, or use it in a ``with`` statement.
+
+    Edits are saved as they come. Closing also writes the latest predictions and segments.csv.
+    """
 
     address: str
-    _server: EditorServer = field(repr=False)
-    _session: Session = field(repr=False)
-
-    def close(self) -> None:
-        """Stop, and write the latest predictions and segments.csv. Edits are saved as they come."""
-        self._server.stop()
-        self._session.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
 
 def edit(
@@ -59,7 +48,11 @@ def edit(
     except BaseException:
         server.stop()
         raise
-    return Editor(server.address, server, session)
+    editor = Editor()
+    editor.address = server.address
+    editor.callback(session.close)
+    editor.callback(server.stop)
+    return editor
 
 
 def _drafted_phones(corpus: Corpus, results: Results, options: TrainingOptions) -> Inventory | None:
