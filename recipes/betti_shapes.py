@@ -9,8 +9,8 @@ from multiprocessing import get_context
 
 import numpy as np
 import psutil
-from _recipe import Recipe, run
-from _shapes import in_30_dimensions, sphere, torus, two_circles
+from common.recipe import Recipe, run
+from common.shapes import in_30_dimensions, sphere, torus, two_circles
 from matplotlib.figure import Figure
 
 from speechmani.geometry import Persistence, persistence

@@ -7,7 +7,7 @@ j² and exp(−1/σ²)·Iⱼ(1/σ²), so every limit is known in closed form.
 import math
 
 import numpy as np
-from _recipe import Recipe, mean_and_spread, run
+from common.recipe import Recipe, mean_and_spread, run
 from matplotlib.figure import Figure
 from scipy.special import ive
 

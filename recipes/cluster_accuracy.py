@@ -4,8 +4,8 @@ import warnings
 from collections.abc import Sequence
 
 import numpy as np
-from _corpora import hillenbrand_tokens, timit_recordings
-from _recipe import Recipe, mean_and_spread, run
+from common.corpora import hillenbrand_tokens, timit_recordings
+from common.recipe import Recipe, mean_and_spread, run
 from matplotlib.figure import Figure
 from sklearn.cluster import KMeans, SpectralClustering
 from sklearn.metrics import normalized_mutual_info_score

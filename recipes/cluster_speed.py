@@ -4,7 +4,7 @@ import warnings
 from functools import partial
 
 import numpy as np
-from _recipe import Recipe, median_seconds, require_peers, run
+from common.recipe import Recipe, median_seconds, require_peers, run
 from matplotlib.figure import Figure
 from sklearn.cluster import SpectralClustering
 from sklearn.metrics import normalized_mutual_info_score

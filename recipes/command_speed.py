@@ -16,9 +16,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import requests
-from _continuous import ARCTIC_TEST
-from _large_corpus import partly_labelled_copy
-from _recipe import Recipe, run
+from common.continuous import ARCTIC_TEST
+from common.large_corpus import partly_labelled_copy
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 
 from speechmani import PhoneLabeller, jobs, read_corpus

@@ -3,10 +3,10 @@
 import tempfile
 from pathlib import Path
 
-import _praat
 import numpy as np
 import soundfile
-from _recipe import Recipe, run
+from common import praat
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 from scipy import signal
 
@@ -24,7 +24,7 @@ def main(recipe: Recipe) -> None:
         for ends in (("i", "u"), ("ɛ", "æ")):
             table, sounds = made(*ends, voice=voice)
             stated = np.array([[row["f1_hz"], row["f2_hz"]] for row in table])
-            found = np.array([_praat.tracked_formants(*each, ceiling_hz)[:2] for each in sounds])
+            found = np.array([praat.tracked_formants(*each, ceiling_hz)[:2] for each in sounds])
             steps = np.linalg.norm(np.diff(bark(stated), axis=0), axis=1)
             misses = 100 * np.abs(found / stated - 1).max(axis=0)
             rows.append(

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-from _corpora import timit_folds, timit_recordings, unlabelled
-from _recipe import Recipe, run
+from common.corpora import timit_folds, timit_recordings, unlabelled
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 from rapidfuzz.distance import Levenshtein
 

@@ -5,10 +5,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from _continuous import method
-from _large_corpus import partly_labelled_copy
-from _measuring import measure, total
-from _recipe import Recipe, run
+from common.continuous import method
+from common.large_corpus import partly_labelled_copy
+from common.profiling import measure, total
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 
 from speechmani.base import use_workers

@@ -9,12 +9,19 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from _alignment import RATE, Spoken, errors_ms, within_20_ms, write_dictionary, write_transcribed
-from _continuous import ERROR, draw_labels, measure
-from _corpora import Fold, timit_folds, timit_recordings
-from _measuring import measure as measure_cost
-from _measuring import total
-from _recipe import Recipe, mean_and_spread, run
+from common.alignment import (
+    RATE,
+    Spoken,
+    errors_ms,
+    within_20_ms,
+    write_dictionary,
+    write_transcribed,
+)
+from common.continuous import ERROR, draw_labels, measure
+from common.corpora import Fold, timit_folds, timit_recordings
+from common.profiling import measure as measure_cost
+from common.profiling import total
+from common.recipe import Recipe, mean_and_spread, run
 from matplotlib.figure import Figure
 
 from speechmani import PhoneLabeller, Segment, jobs, read_corpus

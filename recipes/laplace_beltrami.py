@@ -1,8 +1,8 @@
 """The graph Laplacian's eigenvalues approach the sphere's, l(l + 1), as the points grow."""
 
 import numpy as np
-from _recipe import Recipe, mean_and_spread, run
-from _shapes import sphere
+from common.recipe import Recipe, mean_and_spread, run
+from common.shapes import sphere
 from matplotlib.figure import Figure
 
 from speechmani.geometry import laplace_beltrami_spectrum

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from _recipe import Recipe, median_seconds, require_peers, run
 from cluster_speed import labelled_frames
+from common.recipe import Recipe, median_seconds, require_peers, run
 from matplotlib.figure import Figure
 from sklearn.semi_supervised import LabelSpreading
 

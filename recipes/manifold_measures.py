@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from _recipe import Recipe, run
-from _shapes import in_30_dimensions, one_tube, sphere, swiss_roll, torus, two_tubes
+from common.recipe import Recipe, run
+from common.shapes import in_30_dimensions, one_tube, sphere, swiss_roll, torus, two_tubes
 from matplotlib.figure import Figure
 from scipy.spatial.distance import cdist
 

@@ -1,7 +1,7 @@
 """Protocol A: one speaker and much unlabelled audio, on CMU ARCTIC."""
 
 import numpy as np
-from _continuous import (
+from common.continuous import (
     ACCURACY,
     ERROR,
     Measures,
@@ -14,8 +14,8 @@ from _continuous import (
     plot_curves,
     summary,
 )
-from _corpora import Fold
-from _recipe import Recipe, mean_and_spread, run
+from common.corpora import Fold
+from common.recipe import Recipe, mean_and_spread, run
 from matplotlib.figure import Figure
 
 from speechmani.features import (

@@ -14,8 +14,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from _alignment import Spoken, errors_ms, timit_words, within_20_ms, word_list, write_transcribed
-from _recipe import Recipe, run
+from common.alignment import (
+    Spoken,
+    errors_ms,
+    timit_words,
+    within_20_ms,
+    word_list,
+    write_transcribed,
+)
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 
 from speechmani import Segment, jobs

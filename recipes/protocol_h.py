@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from _area_functions import HILLENBRAND_IPA, STORY, shapes
-from _corpora import boundaries_only, hillenbrand_tokens
-from _recipe import Recipe, mean_and_spread, run
-from _story_vowels import simulate_speakers
+from common.area_functions import HILLENBRAND_IPA, STORY, shapes
+from common.corpora import boundaries_only, hillenbrand_tokens
+from common.recipe import Recipe, mean_and_spread, run
+from common.story_vowels import simulate_speakers
 from matplotlib.figure import Figure
 
 from speechmani import jobs

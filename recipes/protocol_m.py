@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import parselmouth
 import soundfile
-from _alignment import timit_words, write_transcribed
-from _corpora import boundaries_only, hillenbrand_tokens
-from _recipe import Recipe, mean_and_spread, run
+from common.alignment import timit_words, write_transcribed
+from common.corpora import boundaries_only, hillenbrand_tokens
+from common.recipe import Recipe, mean_and_spread, run
 from matplotlib.figure import Figure
 
 from speechmani import PhoneLabeller, Segment, jobs, read_corpus, tract

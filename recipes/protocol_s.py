@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from _corpora import hillenbrand_tokens, timit_recordings
-from _recipe import Recipe, mean_and_spread, run
+from common.corpora import hillenbrand_tokens, timit_recordings
+from common.recipe import Recipe, mean_and_spread, run
 from matplotlib.figure import Figure
 
 from speechmani import SpeechmaniError

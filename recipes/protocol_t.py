@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 
-from _continuous import (
+from common.continuous import (
     ACCURACY,
     ERROR,
     METHODS,
@@ -14,8 +14,8 @@ from _continuous import (
     method,
     plot_curves,
 )
-from _corpora import Fold, timit_folds, timit_recordings
-from _recipe import Recipe, run
+from common.corpora import Fold, timit_folds, timit_recordings
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 
 from speechmani.corpus import Recording

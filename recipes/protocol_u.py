@@ -3,7 +3,7 @@
 from itertools import combinations
 
 import numpy as np
-from _benchmarks import (
+from common.benchmarks import (
     TUNING,
     Benchmark,
     codes,
@@ -14,7 +14,7 @@ from _benchmarks import (
     paper_settings,
     read_matrices,
 )
-from _recipe import Recipe, run
+from common.recipe import Recipe, run
 
 from speechmani.learn import LapRLSClassifier, LapSVMClassifier
 

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from _recipe import Recipe, run
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 
 from speechmani import jobs

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from _continuous import ERROR, arctic_fold, fold_frames, measure
-from _corpora import Fold, timit_folds, timit_recordings, unlabelled
-from _recipe import Recipe, run
+from common.continuous import ERROR, arctic_fold, fold_frames, measure
+from common.corpora import Fold, timit_folds, timit_recordings, unlabelled
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 
 from speechmani import PhoneLabeller, read_corpus

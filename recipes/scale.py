@@ -11,7 +11,7 @@ from pathlib import Path
 
 import librosa
 import soundfile
-from _large_corpus import (
+from common.large_corpus import (
     LONG_NAME,
     Material,
     long_recording,
@@ -19,8 +19,8 @@ from _large_corpus import (
     partly_labelled_copy,
     utterance_name,
 )
-from _measuring import Cost, measure, total
-from _recipe import Recipe, median_seconds, run
+from common.profiling import Cost, measure, total
+from common.recipe import Recipe, median_seconds, run
 from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 

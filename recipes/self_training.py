@@ -4,9 +4,9 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-from _continuous import ERROR, arctic_fold, draw_labels, measure
-from _corpora import Fold, unlabelled
-from _recipe import Recipe, mean_and_spread, run
+from common.continuous import ERROR, arctic_fold, draw_labels, measure
+from common.corpora import Fold, unlabelled
+from common.recipe import Recipe, mean_and_spread, run
 from matplotlib.figure import Figure
 
 from speechmani.features import Mfcc, extract_frames

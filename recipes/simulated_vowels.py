@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from _area_functions import GROUPS, HILLENBRAND_IPA, hillenbrand_measurements
-from _corpora import hillenbrand_tokens
-from _recipe import Recipe, run
+from common.area_functions import GROUPS, HILLENBRAND_IPA, hillenbrand_measurements
+from common.corpora import hillenbrand_tokens
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 from sklearn.metrics import ConfusionMatrixDisplay
 

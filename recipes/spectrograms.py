@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from _recipe import Recipe, run
+from common.recipe import Recipe, run
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy import signal

@@ -4,8 +4,8 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-from _corpora import timit_recordings
-from _recipe import Recipe, run
+from common.corpora import timit_recordings
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 from spectrograms import RATE, draw_spectrogram
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from _corpora import Fold, timit_folds, timit_recordings, unlabelled
-from _recipe import Recipe, mean_and_spread, run
+from common.corpora import Fold, timit_folds, timit_recordings, unlabelled
+from common.recipe import Recipe, mean_and_spread, run
 from matplotlib.figure import Figure
 
 from speechmani import SpeechmaniError

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from _recipe import Recipe, median_seconds, require_peers, run
+from common.recipe import Recipe, median_seconds, require_peers, run
 from matplotlib.figure import Figure
 
 from speechmani import SpeechmaniError

@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from _recipe import Recipe, run
-from _shapes import in_30_dimensions, sphere, torus
+from common.recipe import Recipe, run
+from common.shapes import in_30_dimensions, sphere, torus
 from matplotlib.figure import Figure
 
 from speechmani.geometry import nerve_betti_numbers, persistence, sample_bound

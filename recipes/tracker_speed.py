@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import parselmouth
 import soundfile
-from _recipe import Recipe, run
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 from threadpoolctl import threadpool_limits
 

@@ -8,10 +8,10 @@ import time
 from collections.abc import Callable
 from unittest.mock import patch
 
-import _praat
 import numba
 import numpy as np
-from _recipe import Recipe, require_peers, run
+from common import praat
+from common.recipe import Recipe, require_peers, run
 from matplotlib.figure import Figure
 
 from speechmani.tract import (
@@ -92,10 +92,10 @@ def calls_per_second(*works: Callable[[], object], rounds: int) -> list[float]:
 
 def spectra(tracts: Tract, rounds: int) -> tuple[float, float]:
     count = tracts.shape[0]
-    tubes = [_praat.vocal_tract(tracts[n]) for n in range(count // 20)]
+    tubes = [praat.vocal_tract(tracts[n]) for n in range(count // 20)]
     ours, theirs = calls_per_second(
         lambda: transfer_function(tracts, FREQUENCY_HZ, physics=Physics.praat()),
-        lambda: [_praat.spectrum(tube, 512, 5000, lossy=True) for tube in tubes],
+        lambda: [praat.spectrum(tube, 512, 5000, lossy=True) for tube in tubes],
         rounds=rounds,
     )
     return count * ours, len(tubes) * theirs

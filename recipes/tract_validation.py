@@ -1,9 +1,9 @@
 """The tube model against closed forms, Praat, recorded vowels and its own second solver."""
 
-import _praat
 import numpy as np
-from _area_functions import FANT, STORY, hillenbrand_formants, recorded_formants, shapes
-from _recipe import Recipe, run
+from common import praat
+from common.area_functions import FANT, STORY, hillenbrand_formants, recorded_formants, shapes
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 
 from speechmani.tract import (
@@ -105,8 +105,8 @@ def against_praat(tracts: list[Tract], physics: Physics) -> np.ndarray:
     errors = []
     for tract in tracts:
         lossy = physics == Physics.praat()
-        tube = _praat.vocal_tract(tract)
-        theirs = peaks(_praat.spectrum(tube, len(FREQUENCY_HZ), FREQUENCY_HZ[-1], lossy=lossy))
+        tube = praat.vocal_tract(tract)
+        theirs = peaks(praat.spectrum(tube, len(FREQUENCY_HZ), FREQUENCY_HZ[-1], lossy=lossy))
         if lossy:
             ours = peaks(np.abs(transfer_function(tract, FREQUENCY_HZ, physics=physics)))
         else:
@@ -141,7 +141,7 @@ def tracker_rows(tracts: list[Tract]) -> list[dict[str, object]]:
     for name, voice in VOICES.items():
         for tract in (tract.scaled_to(voice.length_cm) for tract in tracts):
             sound = synthesize(tract, f0_hz=voice.f0_hz, sample_rate=RATE)
-            tracked = _praat.tracked_formants(sound, RATE, BURG_CEILING_HZ[name])
+            tracked = praat.tracked_formants(sound, RATE, BURG_CEILING_HZ[name])
             errors[name].append(percent_off(tracked, formants(tract, count=3).frequency_hz))
     errors["all"] = [row for rows in errors.values() for row in rows]
     return [

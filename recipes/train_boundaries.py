@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from _recipe import Recipe, run
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 from scipy.signal import lfilter
 from torch.nn import functional

@@ -9,9 +9,9 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 import torch
-from _recipe import Recipe, run
-from _tube_speech import record
-from _tube_talkers import CONTROL_STEP_S, Repertoire, draw_talk
+from common.recipe import Recipe, run
+from common.tube_speech import record
+from common.tube_talkers import CONTROL_STEP_S, Repertoire, draw_talk
 from matplotlib.figure import Figure
 from torch.nn import functional
 

@@ -10,9 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from _lessons import Lessons
-from _recipe import Recipe, run
-from _synthetic_speech import SPELLINGS, espeak_speaker
+from common.prior_speech import Lessons
+from common.recipe import Recipe, run
+from common.synthetic_speech import SPELLINGS, espeak_speaker
 from matplotlib.figure import Figure
 
 from speechmani.corpus import Inventory, Recording, ipa_of, read_corpus

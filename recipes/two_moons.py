@@ -1,7 +1,7 @@
 """Two moons with one label each, as the ambient and the intrinsic penalty vary."""
 
 import numpy as np
-from _recipe import Recipe, run
+from common.recipe import Recipe, run
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.datasets import make_moons

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from _area_functions import hillenbrand_measurements
-from _corpora import boundaries_only, hillenbrand_tokens
-from _recipe import Recipe, run
+from common.area_functions import hillenbrand_measurements
+from common.corpora import boundaries_only, hillenbrand_tokens
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 from spectrograms import RATE, draw_spectrogram
 

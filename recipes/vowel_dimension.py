@@ -1,8 +1,8 @@
 """The intrinsic dimension of simulated vowels, whose true one is known, and of real ones."""
 
 import numpy as np
-from _corpora import hillenbrand_tokens
-from _recipe import Recipe, run
+from common.corpora import hillenbrand_tokens
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 
 from speechmani.features import Mfcc, extract_frames

@@ -1,8 +1,8 @@
 """The vowel manifolds: their dimension, how curved they are, and which real vowels they reach."""
 
 import numpy as np
-from _area_functions import hillenbrand_formants
-from _recipe import Recipe, run
+from common.area_functions import hillenbrand_formants
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 

@@ -5,7 +5,7 @@ a target or the shape model, copy ``vowel_shapes.txt`` from OUT to ``speechmani/
 """
 
 import numpy as np
-from _recipe import Recipe, run
+from common.recipe import Recipe, run
 
 from speechmani.tract import FORMANT_TARGETS_HZ, VOICES, invert_formants
 

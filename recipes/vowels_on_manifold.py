@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from _area_functions import GROUPS
-from _corpora import hillenbrand_tokens
-from _recipe import Recipe, run
+from common.area_functions import GROUPS
+from common.corpora import hillenbrand_tokens
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 from scipy import signal
 from scipy.spatial import KDTree

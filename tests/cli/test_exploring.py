@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from _shapes import sphere
+from common.shapes import sphere
 
 
 def test_cluster_prints_its_scores_and_where_to_name_the_clusters(speechmani, spoken, tmp_path):

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from _shapes import in_30_dimensions, sphere, swiss_roll, torus
+from common.shapes import in_30_dimensions, sphere, swiss_roll, torus
 
 from speechmani import SpeechmaniError
 from speechmani.geometry import curvature, reach, tangent_spaces

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from _shapes import in_30_dimensions, one_tube, sphere, two_tubes
+from common.shapes import in_30_dimensions, one_tube, sphere, two_tubes
 from scipy import sparse
 
 from speechmani import SpeechmaniError

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from _shapes import sphere, swiss_roll
+from common.shapes import sphere, swiss_roll
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist

@@ -3,7 +3,7 @@ import math
 
 import numpy as np
 import pytest
-from _shapes import in_30_dimensions, sphere, torus, two_circles
+from common.shapes import in_30_dimensions, sphere, torus, two_circles
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import nnls

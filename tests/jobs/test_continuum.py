@@ -3,7 +3,7 @@ import pandas as pd
 import parselmouth
 import pytest
 import soundfile
-from _praat import tracked_formants
+from common.praat import tracked_formants
 from continua import voice_onset_time_ms
 from corpus_files import text
 

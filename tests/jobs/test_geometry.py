@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from _shapes import sphere, two_circles
+from common.shapes import sphere, two_circles
 
 from speechmani import SpeechmaniError, jobs
 from speechmani.corpus import read_corpus

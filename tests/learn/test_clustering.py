@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from _shapes import sphere
+from common.shapes import sphere
 from sklearn.datasets import load_digits, make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.utils.estimator_checks import parametrize_with_checks

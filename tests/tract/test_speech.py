@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from _area_functions import hillenbrand_formants
+from common.area_functions import hillenbrand_formants
 from scipy import signal
 
 from speechmani import SpeechmaniError

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from _synthetic_speech import SPELLINGS, espeak_speaker, tube_speaker
 
+from common.synthetic_speech import SPELLINGS, espeak_speaker, tube_speaker
 from speechmani.corpus import Recording, is_one_phone, read_corpus
 from speechmani.features import WhisperNetwork
 from speechmani.phones.prior._lessons import Lesson, make_lesson

@@ -5,10 +5,10 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from _corpora import Fold, boundaries_only, unlabelled
-from _recipe import mean_and_spread
 from matplotlib.axes import Axes
 
+from common.corpora import Fold, boundaries_only, unlabelled
+from common.recipe import mean_and_spread
 from speechmani.corpus import Recording, read_corpus
 from speechmani.features import Frames, FrontEnd, choose_front_end, extract_frames
 from speechmani.phones import Learning, PhoneModel, Trainer, load_prior, score_segments

@@ -7,8 +7,8 @@ import numba
 import numpy as np
 import scipy.fft
 import soxr
-from _tube_talkers import CONTROL_STEP_S, REFERENCE_LENGTH_CM, Talk, wander
 
+from common.tube_talkers import CONTROL_STEP_S, REFERENCE_LENGTH_CM, Talk, wander
 from speechmani.tract import Source
 
 RATE = 16_000

@@ -7,7 +7,6 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from _recipe import Recipe, mean_and_spread
 from matplotlib.figure import Figure
 from scipy.io import loadmat
 from sklearn.base import BaseEstimator, clone
@@ -16,6 +15,7 @@ from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
+from common.recipe import Recipe, mean_and_spread
 from speechmani import SpeechmaniError, SpeechmaniWarning
 from speechmani.learn import LapRLSClassifier, LapSVMClassifier
 

@@ -1,0 +1,1 @@
+"""What the recipes share. The scripts one folder up are the recipes themselves."""
