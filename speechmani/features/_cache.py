@@ -11,18 +11,14 @@ from pathlib import Path
 import platformdirs
 
 from speechmani.base import SpeechmaniError
+from speechmani.features._cache_entry import SUFFIX, close_maps
 
 EXTRACTED = "extracted"
 """The section for what is slow to make: one entry per recording."""
 NORMALISED = "normalised"
 """The section for what is remade in moments, and goes stale whenever a corpus gains a file."""
-SUFFIX = ".frames"
 
 _STALE_AFTER_S = 7 * 24 * 3600
-
-
-class SetupError(SpeechmaniError):
-    """A fault of the cache or the encoder, which skipping a recording would not cure."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +60,6 @@ def cache_usage() -> CacheUsage:
 
 def clear_cache() -> None:
     """Delete our own files and no others, since SPEECHMANI_CACHE may name any folder."""
-    from speechmani.features._cache_entry import close_maps
-
     close_maps()
     for path, _ in _files(EXTRACTED, NORMALISED):
         try:

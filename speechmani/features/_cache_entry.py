@@ -16,7 +16,9 @@ from typing import Self
 import numpy as np
 
 from speechmani.base import SpeechmaniError, blocks, replacing
-from speechmani.features._cache import SUFFIX, SetupError
+from speechmani.features._errors import SetupError
+
+SUFFIX = ".frames"
 
 # Each map holds a file open, and macOS allows a process 256 by default.
 _OPEN_MAPS = 64

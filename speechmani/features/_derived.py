@@ -7,7 +7,7 @@ import numpy as np
 
 from speechmani.features._cache import digest
 from speechmani.features._matrix import NO_CONTEXT, FrameMatrix
-from speechmani.features._source import Source
+from speechmani.features._source import FrameSource
 from speechmani.features._speaker_normalisation import sharded
 from speechmani.features._speaker_statistics import SpeakerStatistics
 
@@ -19,7 +19,7 @@ class _Deriver:
     reach: int
     mean: np.ndarray
 
-    def __call__(self, source: Source, rows: slice) -> np.ndarray:
+    def __call__(self, source: FrameSource, rows: slice) -> np.ndarray:
         assert source.embedding is not None
         wanted = np.arange(rows.start - self.reach, rows.stop + self.reach)
         wanted = wanted.clip(source.rows.start, source.rows.stop - 1)
@@ -31,7 +31,7 @@ class _Deriver:
 
 
 def derive(
-    sources: Sequence[Source],
+    sources: Sequence[FrameSource],
     speakers: Mapping[str, SpeakerStatistics],
     name: str,
     function: Callable[[np.ndarray], np.ndarray],

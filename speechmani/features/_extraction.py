@@ -8,17 +8,17 @@ from speechmani.base import SpeechmaniError, map_workers, warn
 from speechmani.corpus import Problem, Recording, read_blocks
 from speechmani.features._cache import (
     EXTRACTED,
-    SetupError,
     cache_folder,
     digest,
     drop_stale,
     file_digest,
 )
 from speechmani.features._cache_entry import Entry
+from speechmani.features._errors import SetupError
 from speechmani.features._frames import Frames
 from speechmani.features._front_end import LOWEST_TOP_HZ, Embedder, FrontEnd
 from speechmani.features._settings import Spectra
-from speechmani.features._source import Source, batches
+from speechmani.features._source import FrameSource, batches
 from speechmani.features._speaker_normalisation import normalise
 from speechmani.features._speaker_statistics import SpeakerStatistics, measure_speakers
 from speechmani.features._spectra import HOP, SAMPLE_RATE, frame_count, log_mel
@@ -54,7 +54,7 @@ def extract_frames(
     bare = [replace(recording, segments=(), tiers=()) for recording in recordings]
     tasks = batches(bare, lambda recording: recording.duration_s, _TASK_S)
     results = [each for done in map_workers(extract, tasks, "Extracting frames") for each in done]
-    sources = tuple(result for result, _ in results if isinstance(result, Source))
+    sources = tuple(result for result, _ in results if isinstance(result, FrameSource))
     problems += tuple(result for result, _ in results if isinstance(result, Problem))
     _require_some(sources, problems)
 
@@ -77,9 +77,9 @@ class _Extractor:
     embed: Embedder | None
     folder: Path
 
-    def __call__(self, recordings: list[Recording]) -> list[tuple[Source | Problem, bool]]:
+    def __call__(self, recordings: list[Recording]) -> list[tuple[FrameSource | Problem, bool]]:
         """For each recording, its place in the cache, and whether anything had to be extracted."""
-        results: list[tuple[Source | Problem, bool]] = []
+        results: list[tuple[FrameSource | Problem, bool]] = []
         for recording in recordings:
             try:
                 results.append(self._extract(recording))
@@ -92,7 +92,7 @@ class _Extractor:
                 )
         return results
 
-    def _extract(self, recording: Recording) -> tuple[Source, bool]:
+    def _extract(self, recording: Recording) -> tuple[FrameSource, bool]:
         count, samples = frame_count(recording.duration_s), recording.samples
         content = file_digest(recording.path) if samples is None else digest(samples.tobytes())
         key = digest(_FORMAT, self.spectra, self.top_hz, content, recording.channel, count)
@@ -102,7 +102,7 @@ class _Extractor:
             blocks = read_blocks(recording, SAMPLE_RATE)
             spectra = spectra.written(log_mel(blocks, count, self.spectra, self.top_hz))
         embedding, is_encoded = self.embed(recording, spectra) if self.embed else (None, False)
-        source = Source(recording.name, recording.speaker, spectra, embedding, range(count))
+        source = FrameSource(recording.name, recording.speaker, spectra, embedding, range(count))
         return source, is_new or is_encoded
 
 

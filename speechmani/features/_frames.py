@@ -11,7 +11,7 @@ from speechmani.corpus import Problem, Recording
 from speechmani.features._derived import derive
 from speechmani.features._front_end import FrontEnd
 from speechmani.features._matrix import NO_CONTEXT, FrameMatrix
-from speechmani.features._source import Source
+from speechmani.features._source import FrameSource
 from speechmani.features._speaker_normalisation import normalise
 from speechmani.features._speaker_statistics import SpeakerStatistics
 from speechmani.features._spectra import STEP_S
@@ -28,7 +28,7 @@ class Frames:
 
     matrix: FrameMatrix
     front_end: FrontEnd
-    sources: tuple[Source, ...] = field(repr=False)
+    sources: tuple[FrameSource, ...] = field(repr=False)
     speakers: Mapping[str, SpeakerStatistics] = field(repr=False)
     problems: tuple[Problem, ...] = ()
     extracted: int = 0

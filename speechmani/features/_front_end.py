@@ -13,7 +13,7 @@ from speechmani.base import SpeechmaniError
 from speechmani.corpus import Recording
 from speechmani.features._cache_entry import Entry
 from speechmani.features._settings import Normalisation, Spectra, TokenPooling
-from speechmani.features._source import Embedding, Source
+from speechmani.features._source import Embedding, FrameSource
 from speechmani.features._speaker_statistics import SpeakerStatistics
 
 LOWEST_TOP_HZ = 1500
@@ -72,7 +72,9 @@ class FrontEnd(ABC):
         """Find its inputs, and name them in full so that a worker or a stored model finds them."""
         return self, None
 
-    def fitted(self, sources: Sequence[Source], speakers: Mapping[str, SpeakerStatistics]) -> Self:
+    def fitted(
+        self, sources: Sequence[FrameSource], speakers: Mapping[str, SpeakerStatistics]
+    ) -> Self:
         """Fit what it still lacks to the frames that were extracted."""
         return self
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from speechmani.base import map_workers
 from speechmani.features._front_end import Projection
-from speechmani.features._source import Source, batches
+from speechmani.features._source import FrameSource, batches
 from speechmani.features._speaker_statistics import SpeakerStatistics
 
 COMPONENTS = 128
@@ -18,7 +18,7 @@ _TASK_FRAMES = 100_000
 
 
 def fit_projection(
-    sources: Sequence[Source], speakers: Mapping[str, SpeakerStatistics]
+    sources: Sequence[FrameSource], speakers: Mapping[str, SpeakerStatistics]
 ) -> Projection:
     """Standardise the frames, less their speakers' means, and find their principal components."""
     stride = max(2, sum(map(len, sources)) // _FITTED_FRAMES)
@@ -39,7 +39,7 @@ def fit_projection(
     )
 
 
-def _scatter(task: list[tuple[Source, SpeakerStatistics, int]]) -> np.ndarray:
+def _scatter(task: list[tuple[FrameSource, SpeakerStatistics, int]]) -> np.ndarray:
     total = np.zeros((len(task[0][1].embedding_mean),) * 2)
     for source, speaker, stride in task:
         assert source.embedding is not None

@@ -27,7 +27,7 @@ class Embedding(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class FrameSource:
     """A recording, or an excerpt: the `rows` of a recording's spectra and embedding."""
 
     name: str

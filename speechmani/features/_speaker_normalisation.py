@@ -12,14 +12,14 @@ from speechmani.features._cache import NORMALISED, cache_folder, digest
 from speechmani.features._cache_entry import Entry
 from speechmani.features._front_end import FrontEnd, LinearMap
 from speechmani.features._matrix import NO_CONTEXT, FrameMatrix
-from speechmani.features._source import Source, batches
+from speechmani.features._source import FrameSource, batches
 from speechmani.features._speaker_statistics import Level, SpeakerStatistics
 
 _SHARD_FRAMES = 120_000
 
 
 class FrameMaker(Protocol):
-    def __call__(self, source: Source, rows: slice) -> np.ndarray: ...
+    def __call__(self, source: FrameSource, rows: slice) -> np.ndarray: ...
     def key(self) -> str: ...
 
 
@@ -29,7 +29,7 @@ class _Normaliser:
     linear: LinearMap
     limit_sd: float
 
-    def __call__(self, source: Source, rows: slice) -> np.ndarray:
+    def __call__(self, source: FrameSource, rows: slice) -> np.ndarray:
         if source.embedding is None:
             values = self.level.bands(source.spectra[rows])
         else:
@@ -45,7 +45,7 @@ class _Normaliser:
 
 
 def normalise(
-    sources: Sequence[Source],
+    sources: Sequence[FrameSource],
     speakers: Mapping[str, SpeakerStatistics],
     front_end: FrontEnd,
     warp: float = 1.0,
@@ -62,7 +62,7 @@ def normalise(
 
 
 def sharded(
-    sources: Sequence[Source],
+    sources: Sequence[FrameSource],
     makers: Mapping[str, FrameMaker],
     width: int,
     dtype: str,
@@ -86,7 +86,7 @@ def sharded(
     )
 
 
-def _write_shard(task: tuple[Entry, list[tuple[Source, FrameMaker]]]) -> Entry:
+def _write_shard(task: tuple[Entry, list[tuple[FrameSource, FrameMaker]]]) -> Entry:
     shard, members = task
     if shard.is_complete():
         shard.mark_used()

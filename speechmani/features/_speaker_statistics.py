@@ -12,7 +12,7 @@ import numpy as np
 
 from speechmani.base import map_workers
 from speechmani.features._settings import Normalisation
-from speechmani.features._source import Source, batches
+from speechmani.features._source import FrameSource, batches
 from speechmani.features._spectra import DIGITAL_SILENCE_DB
 
 _LOUDNESS_BIN_DB = 0.25
@@ -97,7 +97,7 @@ Total = TypeVar("Total", np.ndarray, _Sums)
 
 
 def measure_speakers(
-    sources: Sequence[Source], settings: Normalisation
+    sources: Sequence[FrameSource], settings: Normalisation
 ) -> dict[str, SpeakerStatistics]:
     groups = batches(sources, len, _TASK_FRAMES)
     histograms = _totals(map_workers(_count_loudness, groups, "Measuring loudness"))
@@ -107,16 +107,16 @@ def measure_speakers(
     return {speaker: sums[speaker].statistics(level) for speaker, level in levels.items()}
 
 
-def _count_loudness(sources: list[Source]) -> dict[str, np.ndarray]:
-    def counts(source: Source, rows: slice) -> np.ndarray:
+def _count_loudness(sources: list[FrameSource]) -> dict[str, np.ndarray]:
+    def counts(source: FrameSource, rows: slice) -> np.ndarray:
         bins = (source.loudness_db(rows) - DIGITAL_SILENCE_DB) / _LOUDNESS_BIN_DB
         return np.bincount(bins.astype(int).clip(0, _LOUDNESS_BINS - 1), minlength=_LOUDNESS_BINS)
 
     return _totals({s.speaker: counts(s, rows)} for s in sources for rows in s.blocks())
 
 
-def _sum_moments(task: list[tuple[Source, Level]]) -> dict[str, _Sums]:
-    def sums(source: Source, level: Level, rows: slice) -> _Sums:
+def _sum_moments(task: list[tuple[FrameSource, Level]]) -> dict[str, _Sums]:
+    def sums(source: FrameSource, level: Level, rows: slice) -> _Sums:
         spectra = source.spectra[rows]
         weights = level.weights(spectra[:, 0].astype(np.float32))
         bands = np.column_stack([np.ones(len(spectra)), level.bands(spectra)])

@@ -1,10 +1,15 @@
-"""Audio to log-mel spectra, a block at a time, and the linear maps that follow from them."""
+"""The one mel spectrogram: of the front ends, of Whisper, and of the boundary network."""
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
+import librosa
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
 
 from speechmani.features._settings import Spectra
 
@@ -43,57 +48,95 @@ def windows(
         pass
 
 
+def mel_filters(
+    fft_size: int,
+    bands: int,
+    bottom_hz: float,
+    top_hz: float,
+    *,
+    htk: bool = False,
+    norm: Literal["slaney"] | None = None,
+) -> np.ndarray:
+    """Triangular filters of height 1, with a row for each bin and a column for each band.
+
+    They are evenly spaced on Slaney's mel scale, or on `htk`'s. Slaney's `norm` gives them equal
+    areas instead of equal heights.
+    """
+    filters = librosa.filters.mel(
+        sr=SAMPLE_RATE,
+        n_fft=fft_size,
+        n_mels=bands,
+        fmin=bottom_hz,
+        fmax=top_hz,
+        htk=htk,
+        norm=norm,
+    )
+    return np.ascontiguousarray(filters.T)
+
+
+@dataclass(frozen=True, eq=False)
+class MelSpectrogram:
+    """A `taper`, which is padded with zeros to the size of the transform, and mel `filters`.
+
+    >>> spectrogram = MelSpectrogram(np.hanning(320), mel_filters(512, 32, 60, 7600))
+    >>> [block.shape for block in spectrogram.decibels([np.ones(800)], count=5)]
+    [(5, 32)]
+    """
+
+    taper: np.ndarray
+    filters: np.ndarray
+
+    def power(self, samples: np.ndarray, hop: int = HOP) -> np.ndarray:
+        """Each band's power. Row i is of the window that starts at the sample i·`hop`."""
+        frames = sliding_window_view(samples, len(self.taper))[::hop] * self.taper.astype("f")
+        spectra = fft.rfft(frames, 2 * (len(self.filters) - 1))
+        return (spectra.real**2 + spectra.imag**2) @ self.filters
+
+    def decibels(
+        self, samples: Iterable[np.ndarray], count: int, hop: int = HOP
+    ) -> Iterator[np.ndarray]:
+        """Yield `count` rows of a stream, in blocks. Row i is centred on sample (i + ½)·`hop`."""
+        lead, stride = (len(self.taper) - hop) // 2, _BLOCK_FRAMES * hop
+        firsts, overhang = range(0, count, _BLOCK_FRAMES), len(self.taper) - hop
+        cut = windows(samples, lead=lead, size=stride + overhang, stride=stride, count=len(firsts))
+        for first, window in zip(firsts, cut, strict=True):
+            padded = np.zeros(min(_BLOCK_FRAMES, count - first) * hop + overhang, np.float32)
+            before = max(0, lead - first * hop)
+            window = window[: len(padded) - before]
+            padded[before : before + len(window)] = window
+            power = self.power(padded, hop)
+            yield 10 * np.log10(np.maximum(power, 10 ** (DIGITAL_SILENCE_DB / 10)))
+
+
 def log_mel(
     samples: Iterable[np.ndarray], count: int, spectra: Spectra, top_hz: float
 ) -> Iterator[np.ndarray]:
-    """Yield `count` rows in blocks: the loudness, then each mel band's power, all in dB.
-
-    Row i is the spectrum of the window around the time (i + ½)·`STEP_S`.
-    """
-    lead, stride = (spectra.fft_size - HOP) // 2, _BLOCK_FRAMES * HOP
-    firsts = range(0, count, _BLOCK_FRAMES)
-    cut = windows(samples, lead=lead, size=stride + 2 * lead, stride=stride, count=len(firsts))
-    taper, filters = _analysis(spectra, top_hz)
-    for first, window in zip(firsts, cut, strict=True):
-        padded = np.zeros(min(_BLOCK_FRAMES, count - first) * HOP + 2 * lead, np.float32)
-        before = 0 if first else lead
-        window = window[: len(padded) - before]
-        padded[before : before + len(window)] = window
-        stretches = np.lib.stride_tricks.sliding_window_view(padded, spectra.fft_size)[::HOP]
-        spectrum = np.fft.rfft(stretches * taper)
-        power = (spectrum.real**2 + spectrum.imag**2) @ filters
-        yield 10 * np.log10(np.maximum(power, 10 ** (DIGITAL_SILENCE_DB / 10)))
+    """Yield the front ends' `count` rows in blocks: the loudness, then each band, all in dB."""
+    return _front_end_spectrogram(spectra, top_hz).decibels(samples, count)
 
 
 def cepstral_map(bands: int, count: int) -> np.ndarray:
     """The orthonormal cosine transform from log-mel `bands` to the first `count` cepstra."""
-    cosines = np.cos(np.pi * np.outer(np.arange(bands) + 0.5, np.arange(count)) / bands)
-    return cosines / np.linalg.norm(cosines, axis=0)
+    return fft.dct(np.eye(bands), norm="ortho")[:, :count]
 
 
 @cache
 def warping_map(factor: float, spectra: Spectra, top_hz: float) -> np.ndarray:
     """The matrix that moves each peak in a row of log-mel bands to `factor` times its frequency."""
-    centres_hz = _band_edges_hz(spectra, top_hz)[1:-1]
+    centres_hz = band_edges_hz(spectra, top_hz)[1:-1]
     bands = np.eye(spectra.mel_bands)
     return np.array([np.interp(centres_hz / factor, centres_hz, band) for band in bands])
 
 
-def _band_edges_hz(spectra: Spectra, top_hz: float) -> np.ndarray:
-    """Equal steps on Slaney's mel scale: 15 mel at 1 kHz, linear below and logarithmic above."""
-    log_step = math.log(6.4) / 27
-    lowest, highest = spectra.bottom_hz * 0.015, 15 + math.log(top_hz / 1000) / log_step
-    mels = np.linspace(lowest, highest, spectra.mel_bands + 2)
-    return np.where(mels < 15, mels / 0.015, 1000 * np.exp(log_step * (mels - 15)))
+def band_edges_hz(spectra: Spectra, top_hz: float) -> np.ndarray:
+    """Band i rises from edge i, peaks at the next, and ends at the one after."""
+    return librosa.mel_frequencies(spectra.mel_bands + 2, fmin=spectra.bottom_hz, fmax=top_hz)
 
 
 @cache
-def _analysis(spectra: Spectra, top_hz: float) -> tuple[np.ndarray, np.ndarray]:
-    """The window, scaled so that loudness is in dB of full scale, and the triangular filters."""
-    taper = np.pad(np.hanning(spectra.window + 1)[:-1], (spectra.fft_size - spectra.window) // 2)
+def _front_end_spectrogram(spectra: Spectra, top_hz: float) -> MelSpectrogram:
+    """The window is scaled so that the first column, the loudness, is in dB of full scale."""
+    taper = np.hanning(spectra.window + 1)[:-1]
     taper *= np.sqrt(2 / (spectra.fft_size * np.sum(taper**2)))
-    bins_hz = np.fft.rfftfreq(spectra.fft_size, 1 / SAMPLE_RATE)
-    corners = np.lib.stride_tricks.sliding_window_view(_band_edges_hz(spectra, top_hz), 3)
-    bands = np.array([np.interp(bins_hz, each, [0, 1, 0]) for each in corners])
-    filters = np.vstack([bands.sum(axis=0), bands / bands.sum(axis=1, keepdims=True)]).T
-    return taper.astype(np.float32), np.ascontiguousarray(filters, np.float32)
+    bands = mel_filters(spectra.fft_size, spectra.mel_bands, spectra.bottom_hz, top_hz)
+    return MelSpectrogram(taper, np.column_stack([bands.sum(axis=1), bands / bands.sum(axis=0)]))

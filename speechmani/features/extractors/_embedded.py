@@ -17,7 +17,7 @@ from speechmani.features._cache_entry import Entry
 from speechmani.features._embeddings import PackedEmbedding, pack, packed_width
 from speechmani.features._front_end import Embedder, FrontEnd, LinearMap, Projection
 from speechmani.features._projection import fit_projection
-from speechmani.features._source import Source
+from speechmani.features._source import FrameSource
 from speechmani.features._speaker_statistics import SpeakerStatistics
 from speechmani.features._spectra import HOP, SAMPLE_RATE, windows
 
@@ -38,12 +38,14 @@ class Embedded(FrontEnd):
     def is_projected(self) -> bool:
         return self.projection is not None
 
-    def fitted(self, sources: Sequence[Source], speakers: Mapping[str, SpeakerStatistics]) -> Self:
+    def fitted(
+        self, sources: Sequence[FrameSource], speakers: Mapping[str, SpeakerStatistics]
+    ) -> Self:
         if self.projection is None and (self.width or 0) > self.widest_unprojected:
             return replace(self, projection=fit_projection(sources, speakers))
         return self
 
-    def with_width_of(self, sources: Sequence[Source]) -> Self:
+    def with_width_of(self, sources: Sequence[FrameSource]) -> Self:
         widths = {source.name: source.embedding.width for source in sources if source.embedding}
         expected = self.width or Counter(widths.values()).most_common(1)[0][0]
         for name, width in widths.items():

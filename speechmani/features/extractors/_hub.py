@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from speechmani.features._cache import SetupError
+from speechmani.features._errors import SetupError
 
 _CONFIG = "config.json"
 

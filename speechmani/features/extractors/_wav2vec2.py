@@ -19,7 +19,8 @@ from typing import Any
 
 import numpy as np
 
-from speechmani.features._cache import SetupError, digest, file_digest
+from speechmani.features._cache import digest, file_digest
+from speechmani.features._errors import SetupError
 from speechmani.features._spectra import SAMPLE_RATE
 from speechmani.features.extractors._embedded import Encoded, in_chunks
 from speechmani.features.extractors._hub import first_line, model_folder

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError
 
-from speechmani.features._cache import SetupError, digest, file_digest
+from speechmani.features._cache import digest, file_digest
+from speechmani.features._errors import SetupError
 from speechmani.features._spectra import HOP
 from speechmani.features.extractors._embedded import Encoded, in_chunks
 from speechmani.features.extractors._hub import first_line, model_folder

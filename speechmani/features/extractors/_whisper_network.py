@@ -9,9 +9,8 @@ from typing import Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from safetensors import safe_open
-from scipy import fft
 
-from speechmani.features._spectra import HOP, SAMPLE_RATE
+from speechmani.features._spectra import HOP, SAMPLE_RATE, MelSpectrogram, mel_filters
 
 LAYERS = range(2, 5)
 """The layers whose outputs are standardised and averaged, counted from 1."""
@@ -28,25 +27,16 @@ _RANGE_DECADES = 8
 def whisper_spectra(samples: np.ndarray, top_hz: float, hop: int = HOP) -> np.ndarray:
     """The log-mel spectra that Whisper reads. Row i is centred on the sample i·`hop`."""
     padded = np.pad(np.asarray(samples, np.float32), WINDOW // 2, mode="reflect")
-    taper = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
-    spectra = fft.rfft(sliding_window_view(padded, WINDOW)[:-1:hop] * taper)
-    power = (spectra.real**2 + spectra.imag**2) @ _mel_filters(top_hz)
+    power = _spectrogram(top_hz).power(padded[:-1], hop)
     decades = np.log10(np.maximum(power, 1e-10))
     return (np.maximum(decades, decades.max() - _RANGE_DECADES) + 4) / 4
 
 
 @cache
-def _mel_filters(top_hz: float) -> np.ndarray:
-    """Triangles of equal area on Slaney's mel scale, which is linear up to 1 kHz."""
-    growth = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2000) / growth, BANDS + 2)
-    edges_hz = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp(growth * (mels - 15)))
-    bins_hz = fft.rfftfreq(WINDOW, 1 / SAMPLE_RATE)
-    filters = [
-        np.interp(bins_hz, edges, [0, 2 / (edges[2] - edges[0]), 0]) * (bins_hz <= top_hz)
-        for edges in sliding_window_view(edges_hz, 3)
-    ]
-    return np.array(filters, np.float32).T
+def _spectrogram(top_hz: float) -> MelSpectrogram:
+    filters = mel_filters(WINDOW, BANDS, 0, SAMPLE_RATE / 2, norm="slaney")
+    filters[np.fft.rfftfreq(WINDOW, 1 / SAMPLE_RATE) > top_hz] = 0
+    return MelSpectrogram(np.hanning(WINDOW + 1)[:-1], filters)
 
 
 @dataclass(frozen=True, eq=False)
