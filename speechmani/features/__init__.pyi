@@ -7,12 +7,13 @@ from ._frames import Frames as Frames
 from ._front_end import FrontEnd as FrontEnd
 from ._matrix import FrameMatrix as FrameMatrix
 from ._pooling import part_means as part_means
+from ._settings import Spectra as Spectra
 from ._spectra import HOP as HOP
 from ._spectra import SAMPLE_RATE as SAMPLE_RATE
-from ._spectra import MelSpectrogram as MelSpectrogram
+from ._spectra import band_edges_hz as band_edges_hz
 from ._spectra import cepstral_map as cepstral_map
 from ._spectra import frame_count as frame_count
-from ._spectra import mel_filters as mel_filters
+from ._spectra import log_mel as log_mel
 from ._stretches import steady_stretches as steady_stretches
 from ._tokens import scaled_token_vectors as scaled_token_vectors
 from ._tokens import token_vectors as token_vectors

@@ -63,6 +63,12 @@ class Frames:
         level = self.speakers[source.speaker].level
         return np.maximum(loudness - level.speech_db, -level.band_range_db)
 
+    def bands(self, recording: Recording, rows: slice = slice(None)) -> np.ndarray:
+        """The mel bands of some of a recording's frames, in dB above the speaker's level."""
+        source = self.sources[self._numbers[recording.name]]
+        kept = source.rows[rows]
+        return self.speakers[source.speaker].level.bands(source.spectra[kept.start : kept.stop])
+
     def is_quiet(self, recording: Recording) -> np.ndarray:
         """Which frames are near the noise floor, or far below the speaker's vowels."""
         level = self.speakers[self.sources[self._numbers[recording.name]].speaker].level

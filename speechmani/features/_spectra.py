@@ -1,4 +1,4 @@
-"""The one mel spectrogram: of the front ends, of Whisper, and of the boundary network."""
+"""The one mel spectrogram: with the settings of our front ends, or of Whisper."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -54,22 +54,14 @@ def mel_filters(
     bottom_hz: float,
     top_hz: float,
     *,
-    htk: bool = False,
     norm: Literal["slaney"] | None = None,
 ) -> np.ndarray:
     """Triangular filters of height 1, with a row for each bin and a column for each band.
 
-    They are evenly spaced on Slaney's mel scale, or on `htk`'s. Slaney's `norm` gives them equal
-    areas instead of equal heights.
+    They are evenly spaced on Slaney's mel scale. Slaney's `norm` gives them equal areas instead.
     """
     filters = librosa.filters.mel(
-        sr=SAMPLE_RATE,
-        n_fft=fft_size,
-        n_mels=bands,
-        fmin=bottom_hz,
-        fmax=top_hz,
-        htk=htk,
-        norm=norm,
+        sr=SAMPLE_RATE, n_fft=fft_size, n_mels=bands, fmin=bottom_hz, fmax=top_hz, norm=norm
     )
     return np.ascontiguousarray(filters.T)
 
@@ -109,10 +101,10 @@ class MelSpectrogram:
 
 
 def log_mel(
-    samples: Iterable[np.ndarray], count: int, spectra: Spectra, top_hz: float
+    samples: Iterable[np.ndarray], count: int, spectra: Spectra, top_hz: float, hop: int = HOP
 ) -> Iterator[np.ndarray]:
     """Yield the front ends' `count` rows in blocks: the loudness, then each band, all in dB."""
-    return _front_end_spectrogram(spectra, top_hz).decibels(samples, count)
+    return _front_end_spectrogram(spectra, top_hz).decibels(samples, count, hop)
 
 
 def cepstral_map(bands: int, count: int) -> np.ndarray:
