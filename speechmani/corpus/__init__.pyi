@@ -1,5 +1,14 @@
+from ._annotation import LEVELS as LEVELS
+from ._annotation import Annotation as Annotation
+from ._annotation import Level as Level
+from ._annotation import TierKey as TierKey
+from ._intervals import around_middle as around_middle
+from ._intervals import overlapping as overlapping
 from ._intervals import overlay as overlay
+from ._intervals import runs as runs
 from ._labels import is_silence as is_silence
+from ._nesting import nested as nested
+from ._nesting import with_turns as with_turns
 from ._problems import FileError as FileError
 from ._problems import Problem as Problem
 from ._problems import Problems as Problems
@@ -12,6 +21,9 @@ from ._records import Corpus as Corpus
 from ._records import Recording as Recording
 from ._records import Tier as Tier
 from ._records import Token as Token
+from ._turns import by_turn as by_turn
+from ._turns import excerpts as excerpts
+from ._turns import rejoined as rejoined
 from .audio._samples import read_blocks as read_blocks
 from .audio._samples import read_samples as read_samples
 from .audio._samples import write_audio as write_audio
@@ -36,7 +48,6 @@ from .reading._tier_choice import no_such_tier as no_such_tier
 from .reading._tier_choice import word_tier as word_tier
 from .results._drafts import Draft as Draft
 from .results._drafts import Interval as Interval
-from .results._drafts import around_middle as around_middle
 from .results._folder import Results as Results
 from .results._guard import output_file as output_file
 from .results._guard import output_folder as output_folder

@@ -12,6 +12,9 @@ from speechmani.corpus._records import TOUCHING_S, Tier
 
 S = TypeVar("S", bound=Segment)
 
+SAME_TIME_S = 2e-5
+"""Some programs round a TextGrid's times to five decimals when they save it."""
+
 
 def in_order(segments: Iterable[S]) -> list[S]:
     return sorted(segments, key=lambda segment: (segment.start, segment.end))
@@ -97,6 +100,34 @@ def filled(tier: Tier, default_span: tuple[float, float]) -> Tier:
 
 def within(segment: S, start: float, end: float) -> S:
     return replace(segment, start=max(segment.start, start), end=min(segment.end, end))
+
+
+def overlapping(ordered: Sequence[S], segment: Segment) -> Sequence[S]:
+    """Those of `ordered`, which lie apart, that share some time with the segment."""
+    first = bisect_right(ordered, segment.start + SAME_TIME_S, key=lambda s: s.end)
+    return ordered[first : bisect_left(ordered, segment.end - SAME_TIME_S, key=lambda s: s.start)]
+
+
+def around_middle(ordered: Sequence[S], segment: Segment) -> S | None:
+    """The one of `ordered`, which lie apart, that holds the segment's midpoint."""
+    middle = (segment.start + segment.end) / 2
+    index = bisect_right(ordered, middle, key=lambda s: s.start) - 1
+    return ordered[index] if index >= 0 and middle < ordered[index].end else None
+
+
+def same_times(first: Segment, second: Segment, within_s: float = SAME_TIME_S) -> bool:
+    return max(abs(first.start - second.start), abs(first.end - second.end)) <= within_s
+
+
+def runs(ordered: Iterable[Segment], gap_s: float = TOUCHING_S) -> list[tuple[float, float]]:
+    """The stretches of time that the segments cover, with gaps under `gap_s` closed."""
+    found: list[tuple[float, float]] = []
+    for segment in ordered:
+        if found and segment.start - found[-1][1] < gap_s:
+            found[-1] = found[-1][0], max(found[-1][1], segment.end)
+        else:
+            found.append((segment.start, segment.end))
+    return found
 
 
 def overlay(earlier: Sequence[S], later: Sequence[S]) -> list[S]:

@@ -1,6 +1,6 @@
 """What a corpus is made of."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from speechmani.base import Segment, SpeechmaniError
+from speechmani.corpus._annotation import Annotation, TierKey, Turn
 from speechmani.corpus._labels import normalise
 from speechmani.corpus._problems import Problem, place
 
@@ -29,7 +30,8 @@ class Tier:
 
     `span` is the stretch of time that the file declares, if its format has one. Of the
     `untimed` segments the file gives only the order, so their times are spread evenly. ELAN
-    names a tier's `participant` and its `parent` tier.
+    names a tier's `participant` and its `parent` tier. `key` is the part of the recording's
+    annotation that was read from it, if any.
     """
 
     name: str
@@ -39,6 +41,7 @@ class Tier:
     untimed: frozenset[Segment] = frozenset()
     participant: str = ""
     parent: str = ""
+    key: TierKey | None = field(default=None, compare=False)
 
     @property
     def has_intervals(self) -> bool:
@@ -50,12 +53,16 @@ class Tier:
 class Recording:
     """An audio file, or mono `samples` in memory, and what is known about it.
 
-    `name` is the audio's path within the corpus, with forward slashes. `segments` are sorted,
-    apart, inside the audio, normalised and mapped; time that they leave out is unlabelled.
-    `channel` counts from 1, and None is the mean of all. With `tokens_only`, the segments are
-    all that is to be labelled. `tiers` are those of the annotation file, untouched. `offered`
-    are the stretches that worksheets have already put to the user, filled in or not.
-    `label_files` are all the files that were paired with it, those that gave no labels too.
+    `name` is the audio's path within the corpus, with forward slashes. `channel` counts from 1,
+    and None is the mean of all. `segments` are the phones: sorted, inside the audio, normalised
+    and mapped, and apart unless their speakers differ. Time that they leave out is unlabelled.
+    With `turns`, `utterances`, `words` and `vot` they make up the `annotation`, and `speaker` says
+    whose the items are that name nobody.
+
+    With `tokens_only`, the segments are all that is to be labelled. `tiers` are those of the
+    annotation file, untouched. `offered` are the stretches that worksheets have already put to the
+    user, filled in or not. `label_files` are all the files that were paired with it, those that
+    gave no labels too. The excerpt of one turn has an `offset_s`, its start in the audio file.
     """
 
     name: str
@@ -70,6 +77,11 @@ class Recording:
     offered: tuple[Segment, ...] = field(default=(), repr=False)
     samples: np.ndarray | None = field(default=None, repr=False, compare=False)
     label_files: tuple[Path, ...] = field(default=(), repr=False, compare=False)
+    turns: tuple[Turn, ...] = field(default=(), repr=False)
+    utterances: tuple[Segment, ...] = field(default=(), repr=False)
+    words: tuple[Segment, ...] = field(default=(), repr=False)
+    vot: tuple[Segment, ...] = field(default=(), repr=False)
+    offset_s: float | None = field(default=None, repr=False)
 
     @classmethod
     def from_samples(
@@ -99,6 +111,21 @@ class Recording:
     def with_segments(self, segments: Iterable[Segment]) -> Self:
         """The same recording with these labels in place of its own."""
         return replace(self, segments=_validated(segments, self.duration_s, self.name))
+
+    @property
+    def annotation(self) -> Annotation:
+        return Annotation(self.turns, self.utterances, self.words, self.segments, self.vot)
+
+    def with_annotation(self, annotation: Annotation) -> Self:
+        """The same recording with this annotation in place of its own."""
+        return replace(
+            self,
+            turns=annotation.turns,
+            utterances=annotation.utterances,
+            words=annotation.words,
+            segments=annotation.phones,
+            vot=annotation.vot,
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,13 +187,14 @@ def _mono(samples: np.ndarray, name: str) -> np.ndarray:
 
 
 def _validated(segments: Iterable[Segment], duration_s: float, name: str) -> tuple[Segment, ...]:
-    kept, reached = [], 0.0
+    kept, reached = [], defaultdict[str, float](float)
     for s in sorted(segments, key=lambda segment: segment.start):
-        start, end = max(s.start, reached), min(s.end, duration_s)
+        start, end = max(s.start, reached[s.speaker]), min(s.end, duration_s)
         if not (start < end and start - s.start < TOUCHING_S and s.end - end <= PAST_END_S):
             raise SpeechmaniError(
                 f"{name}: {place(s)} has no length, overlaps the segment before it, or lies "
                 f"outside the {duration_s:g} s of sound. Give its times in seconds."
             )
-        kept.append(replace(s, start=start, end=(reached := end), label=normalise(s.label)))
+        kept.append(replace(s, start=start, end=end, label=normalise(s.label)))
+        reached[s.speaker] = end
     return tuple(kept)

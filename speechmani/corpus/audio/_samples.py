@@ -53,6 +53,10 @@ def write_audio(path: Path, samples: np.ndarray, sample_rate: int) -> None:
 
 
 def _mono_blocks(recording: Recording, first: int = 0, stop: int = 2**62) -> Iterator[np.ndarray]:
+    if recording.offset_s is not None:
+        times = recording.offset_s, recording.duration_s
+        offset, length = (round(time * recording.sample_rate) for time in times)
+        first, stop = offset + first, offset + min(stop, length)
     if recording.samples is not None:
         for start in range(first, stop := min(stop, len(recording.samples)), BLOCK_SAMPLES):
             yield recording.samples[start : min(start + BLOCK_SAMPLES, stop)].copy()

@@ -1,26 +1,27 @@
 """A recording's results, and which of their intervals the user has checked."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
-from speechmani.base import PAUSE, Segment
-from speechmani.corpus._intervals import in_order, overlay
+from speechmani.base import PAUSE, Segment, Source
+from speechmani.corpus._intervals import (
+    around_middle,
+    in_order,
+    overlapping,
+    overlay,
+    runs,
+    same_times,
+)
 from speechmani.corpus._labels import normalise
-from speechmani.corpus._records import CHECKED_TIER, PREDICTED_TIER, TOUCHING_S, Tier
-
-Source = Literal["given", "checked", "predicted", "aligned"]
-
-SAME_TIME_S = 2e-5
-"""Some programs round a TextGrid's times to five decimals when they save it."""
+from speechmani.corpus._records import CHECKED_TIER, PREDICTED_TIER, Tier
 
 
 @dataclass(frozen=True, slots=True)
 class Interval(Segment):
     """A segment of a results folder, with the `source` of its label."""
 
-    source: Source = "given"
+    def __post_init__(self) -> None:
+        pass
 
 
 Tiers = Mapping[str, Sequence[Interval]]
@@ -93,22 +94,6 @@ def with_source(segment: Segment, tier: str) -> Interval:
     return Interval(*fields, source if tier == PREDICTED_TIER else "aligned")
 
 
-def overlapping(ordered: Sequence[Interval], segment: Segment) -> Sequence[Interval]:
-    first = bisect_right(ordered, segment.start + SAME_TIME_S, key=lambda s: s.end)
-    return ordered[first : bisect_left(ordered, segment.end - SAME_TIME_S, key=lambda s: s.start)]
-
-
-def same_times(first: Segment, second: Segment, within_s: float = SAME_TIME_S) -> bool:
-    return max(abs(first.start - second.start), abs(first.end - second.end)) <= within_s
-
-
-def around_middle(ordered: Sequence[Segment], segment: Segment) -> Segment | None:
-    """The one of `ordered` that holds the segment's midpoint."""
-    middle = (segment.start + segment.end) / 2
-    index = bisect_right(ordered, middle, key=lambda s: s.start) - 1
-    return ordered[index] if index >= 0 and middle < ordered[index].end else None
-
-
 def compare(
     found: Iterable[Segment],
     written: Sequence[Interval],
@@ -130,7 +115,7 @@ def compare(
         elif same or label != PAUSE or (is_marked and gaps_are_pauses):
             yield as_checked(segment)
         else:  # Time that we left out is empty too. Only what the user has emptied is a pause.
-            for start, end in _runs(before):
+            for start, end in runs(before):
                 yield as_checked(Segment(max(start, segment.start), min(end, segment.end), PAUSE))
 
 
@@ -139,17 +124,7 @@ def marks_for(tiers: Tiers, marks: Iterable[Segment]) -> list[Segment]:
     own = [mark for mark in marks if mark.label != CHECKED_TIER]
     checked = (s for name in filter(holds_phones, tiers) for s in only_checked(tiers[name]))
     bare = in_order(interval for interval in checked if not around_middle(own, interval))
-    return overlay([Segment(start, end, CHECKED_TIER) for start, end in _runs(bare)], own)
-
-
-def _runs(ordered: Iterable[Segment]) -> list[list[float]]:
-    runs: list[list[float]] = []
-    for segment in ordered:
-        if runs and segment.start - runs[-1][1] < TOUCHING_S:
-            runs[-1][1] = max(runs[-1][1], segment.end)
-        else:
-            runs.append([segment.start, segment.end])
-    return runs
+    return overlay([Segment(start, end, CHECKED_TIER) for start, end in runs(bare)], own)
 
 
 def with_edit(
