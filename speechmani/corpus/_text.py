@@ -1,18 +1,19 @@
 """Bytes to text, text to numbers, and the limit on a file's size."""
 
-import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from speechmani.base import Segment
 from speechmani.corpus._problems import FileError, quoted
 
 MAX_ANNOTATION_BYTES = 256_000_000
-ENCODINGS = ("ascii", "utf_8", "utf_16", "cp1252")
+# One Windows code page for each script. With a second Latin one, a label ã would be read as ă.
+_CODE_PAGES = ("cp1252", "cp1251", "cp1253", "cp1255", "cp1256")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", *_CODE_PAGES)
 LARGEST_NUMBER = 1e15  # beyond any time in any unit; NaN fails the comparison too
 
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,5}):([0-5]?\d(?:[.,]\d+)?)", re.ASCII)
@@ -43,13 +44,13 @@ def unreadable(path: Path, error: OSError) -> FileError:
     return FileError(path, f"cannot read it ({error.strerror}). Check its path and permissions.")
 
 
-def decode(data: bytes, path: Path, encodings: Sequence[str] = ENCODINGS) -> str:
+def decode(data: bytes, path: Path) -> str:
     """The text, with every kind of line end as a line feed."""
-    # At the usual threshold, dense IPA or X-SAMPA is rejected as noise.
-    matches = from_bytes(data, cp_isolation=list(encodings), threshold=math.inf)
-    # Valid UTF-8 is no accident, though a little IPA may look less like language than its mojibake.
-    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
-    text = "\0" if match is None else str(match)
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    try:
+        text = data.decode(found["encoding"] or "utf-8")
+    except UnicodeDecodeError:
+        text = "\0"
     if "\0" in text:
         raise FileError(
             path, "it holds NUL bytes, or is not text in a known encoding. Save it as UTF-8."

@@ -69,7 +69,7 @@ def align(
     with open_transcribed(corpus, options, AligningOptions, always=True) as opened, staged as stage:
         opened.corpus = results.corrected(opened.corpus)
         transcripts, found = aligned(opened.corpus, options)
-        opened.add_problems(found.problems)
+        opened.add_problems([*found.problems, *transcripts.untranscribed(opened.corpus)])
         recordings = [each for each in opened.corpus.recordings if each.name in found.tiers]
         parents = {
             name: {

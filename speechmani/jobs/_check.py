@@ -93,6 +93,7 @@ def check(corpus: StrPath, **options: Unpack[AligningOptions]) -> CheckResult:
     transcripts = transcripts_of(read, options)
     if is_asked := asks_for_transcripts(options):
         problems += [*transcripts.problems, *spelling_problems(read, transcripts)]
+        problems += transcripts.untranscribed(read)
     words = Counter(transcripts.words if is_asked else ())
     return CheckResult(
         problems=tuple(sorted(problems, key=lambda problem: problem.severity == "warning")),

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from speechmani.base import SpeechmaniError, warn
 from speechmani.corpus import (
     LABEL_SUFFIXES,
     ONE_TIER_SUFFIXES,
-    Chooser,
     ElanDocument,
     FileError,
     Problems,
@@ -23,6 +21,7 @@ from speechmani.corpus import (
     quoted,
     read_annotation,
     recording_beside,
+    some,
     write_annotation,
 )
 
@@ -53,8 +52,8 @@ def convert(
     """Rewrite an annotation file in the format that the extension of `out` names.
 
     Labels are not normalised, and one that the format cannot hold is refused. `tier` chooses tiers
-    by name, or by number from 1. The default is all; for Audacity and CTM, which hold one, it is
-    the tier ``predicted`` or else the phones. If `source` is a folder, so is `out`, and `to` names
+    by name, or by number from 1. The default is all, so for Audacity and CTM, which hold one, it
+    must be given if several have labels. If `source` is a folder, so is `out`, and `to` names
     the format, such as "eaf".
 
     >>> from pathlib import Path
@@ -108,8 +107,13 @@ def _convert_file(source: Path, out: Path, scratch: Path, tier: Wanted) -> Conve
     if wanted := [tier] if isinstance(tier, str | int) else tier:
         tiers = tuple(found for name in wanted for found in _named(tiers, name, source))
     elif len(tiers) > 1 and out.suffix.lower() in ONE_TIER_SUFFIXES:
-        tiers = (_main_tier(tiers, source),)
-        warn(f"{out}: it holds one tier, {quoted(tiers[0].name)}. Choose another with --tier.")
+        labelled = [each for each in tiers if any(s.label for s in each.segments)] or tiers[:1]
+        if len(tiers := tuple(labelled)) > 1:
+            raise FileError(
+                source,
+                f"a {out.suffix} file holds one tier. Give --tier one of "
+                f"{some((quoted(each.name) for each in tiers), 12)}, or write a TextGrid or CSV.",
+            )
     is_elan = source.suffix.lower() == out.suffix.lower() == ".eaf"
     for untimed in (tier for tier in tiers if tier.untimed and not is_elan):
         warn(
@@ -132,6 +136,9 @@ def _as_elan(source: Path, out: Path, tiers: Sequence[Tier], audio: Path | None)
         document = ElanDocument.copy_of(source, out, audio)
         document.remove(set(document.tier_names) - {tier.name for tier in tiers})
     else:
+        for tier in (tier for tier in tiers if tier.points and tier.segments):
+            cause = f"ELAN cannot hold the points of tier {quoted(tier.name)}"
+            raise FileError(out, f"{cause}. Choose other tiers with --tier, or write a CSV.")
         document = ElanDocument.new(out, audio)
         document.add(tiers, lambda message: warn(f"{out}: {message}"))
     return document
@@ -141,10 +148,3 @@ def _named(tiers: tuple[Tier, ...], name: str | int, path: Path) -> list[Tier]:
     if not (found := matching_tiers(tiers, name)):
         raise FileError(path, no_such_tier(tiers, name))
     return found
-
-
-def _main_tier(tiers: tuple[Tier, ...], path: Path) -> Tier:
-    chooser = Chooser(None, Problems(), prefer_predicted=True)
-    with suppress(FileError):  # a tier that cannot be learned from can still be converted
-        return chooser.choose_tier(path, tiers).tier or tiers[0]
-    return tiers[0]

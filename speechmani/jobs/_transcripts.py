@@ -57,32 +57,37 @@ def transcripts_of(corpus: Corpus, options: AligningOptions) -> Transcripts:
 
 
 def spelling_problems(corpus: Corpus, transcripts: Transcripts) -> list[Problem]:
-    if not (unspelt := transcripts.unspelt):
+    """It is fatal if no word at all has phones."""
+    unspelt, has_phones = transcripts.unspelt, any(word.variants for word in transcripts.words)
+    if unspelt:
+        listed = some((f"{quoted(word)} ({count})" for word, count in unspelt.most_common()), 20)
+        message = (
+            f"{counted(len(unspelt), 'word')} cannot be spelled out, and will get no phones: "
+            f"{listed}. Add them to --dictionary, or their letters to the rules of --spelling."
+        )
+        if not "".join(unspelt).isascii():
+            message += " If the letters are there, the encoding may be the cause: save both the"
+            message += " transcripts and the rules or dictionary as UTF-8."
+    elif not has_phones:
+        message = (
+            "no transcript was found. Put a .txt file beside each recording, name a tier with "
+            "--transcript-tier, or give --labels a table of `file` and `text`."
+        )
+    else:
         return []
-    listed = some((f"{quoted(word)} ({count})" for word, count in unspelt.most_common()), 20)
-    message = (
-        f"{counted(len(unspelt), 'word')} cannot be spelled out, and will get no phones: {listed}. "
-        "Add them to --dictionary, or their letters to the rules of --spelling."
-    )
-    return [Problem(corpus.root.name, message, "warning")]
+    return [Problem(corpus.root.name, message, "warning" if has_phones else "fatal")]
 
 
 def aligned(corpus: Corpus, options: AligningOptions) -> tuple[Transcripts, Alignment]:
     """The alignment's problems include those of finding and spelling the transcripts."""
     transcripts = transcripts_of(corpus, options)
-    if not any(word.variants for word in transcripts.words):
-        causes = [*spelling_problems(corpus, transcripts), *transcripts.problems]
-        raise SpeechmaniError(
-            str(causes[0])
-            if causes
-            else f"{corpus.root}: no transcript was found. Put a .txt file beside each recording, "
-            "name a tier with --transcript-tier, or give --labels a table of `file` and `text`."
-        )
+    problems = (*transcripts.problems, *spelling_problems(corpus, transcripts))
+    if any(problem.severity == "fatal" for problem in problems):
+        raise SpeechmaniError(some(reversed(problems), 10, "\n"))
     with step("Aligning"):
         listener = listener_for(options.get("prior"))
         found = align_transcripts(corpus.recordings, transcripts, listener, options.get("seed", 0))
-    problems = (*transcripts.problems, *found.problems, *spelling_problems(corpus, transcripts))
-    return transcripts, replace(found, problems=problems)
+    return transcripts, replace(found, problems=(*problems, *found.problems))
 
 
 def with_aligned_labels(corpus: Corpus, alignment: Alignment) -> Corpus:

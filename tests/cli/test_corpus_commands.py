@@ -1,9 +1,11 @@
 """check, convert and fetch."""
 
+from xml.etree import ElementTree
+
 import pytest
 from corpus_files import MAN, chirp, eaf, eaf_tier, grid, sound, text
 
-from speechmani import jobs
+from speechmani import SpeechmaniError, jobs
 
 
 def test_check_counts_a_sound_corpus(speechmani, tmp_path):
@@ -44,13 +46,32 @@ def test_convert_to_a_table_and_back(speechmani, tmp_path):
     assert (tmp_path / "d.csv").read_text(encoding="utf-8") == expected
 
 
-def test_convert_says_which_tier_a_one_tier_format_got(speechmani, tmp_path):
+def test_convert_drops_no_tier_unasked(speechmani, tmp_path):
     source = grid(tmp_path / "a.TextGrid", words=[(0, 1, "a man")], phones=MAN)
     run = speechmani("convert", source, tmp_path / "a.ctm")
-    assert "holds one tier, 'phones'" in run.stderr
+    assert (run.exit_code, "--tier one of 'words', 'phones'" in run.stderr) == (1, True)
+    speechmani("convert", source, tmp_path / "a.ctm", "--tier", "phones")
     assert (tmp_path / "a.ctm").read_text().splitlines()[1] == "a 1 0.25 0.25 a"
     run = speechmani("convert", source, tmp_path / "b.ctm", "--tier", "1")
     assert (run.exit_code, "'a man'" in run.stderr) == (1, True)
+
+
+def test_convert_keeps_unlabelled_points_or_refuses(tmp_path):
+    source = grid(tmp_path / "a.TextGrid", bursts=[(0.5, "")])
+    assert jobs.convert(source, tmp_path / "a.csv").path.read_text().endswith("bursts,0.5,0.5,\n")
+    for name in ("a.eaf", "a.ctm"):
+        with pytest.raises(SpeechmaniError, match=r"points .* tier 'bursts'"):
+            jobs.convert(source, tmp_path / name)
+
+
+def test_elan_links_are_bare_paths(tmp_path):
+    audio = sound(tmp_path / "día 1" / "5%20 ŋ.wav")
+    out = jobs.convert(grid(audio.with_suffix(".TextGrid")), tmp_path / "story.eaf").path
+    media = ElementTree.parse(out).find("HEADER/MEDIA_DESCRIPTOR")
+    assert media.get("RELATIVE_MEDIA_URL") == "./día 1/5%20 ŋ.wav"
+    assert media.get("MEDIA_URL") == f"file:///{audio.resolve().as_posix().lstrip('/')}"
+    audio.with_suffix(".TextGrid").unlink()
+    assert len(jobs.check(tmp_path).phones) == 3
 
 
 def test_convert_warns_of_times_that_elan_does_not_have(speechmani, tmp_path):
@@ -84,3 +105,14 @@ def test_fetch_shows_the_terms_of_a_corpus_that_is_there(speechmani, tmp_path):
 def test_fetch_lists_the_names_that_it_knows(speechmani):
     run = speechmani("fetch", "buckeye")
     assert (run.exit_code, "timit-sample" in run.stderr) == (1, True)
+
+
+def test_check_says_what_cannot_be_aligned(tmp_path):
+    sound(tmp_path / "a.wav"), sound(tmp_path / "b.wav")
+    result = jobs.check(tmp_path, spelling="ipa")
+    assert (result.ok, "no transcript was found" in str(result.problems)) == (False, True)
+    text(tmp_path / "a.txt", "ma")
+    assert [problem.file for problem in jobs.check(tmp_path, spelling="ipa").problems] == ["b.wav"]
+    text(tmp_path / "a.txt", "kůň žluťoučký", "cp1250")
+    result = jobs.check(tmp_path, spelling=text(tmp_path / "rules", "k k\nů uː\nň ɲ"))
+    assert (result.ok, "the encoding may be the cause" in str(result.problems)) == (False, True)

@@ -65,6 +65,14 @@ def test_a_truncated_file_is_left_out(tmp_path, form):
     assert (problem.severity, "truncated" in problem.message) == ("error", True)
 
 
+@pytest.mark.parametrize(("seconds", "warnings"), [(3, 0), (300, 1)])
+def test_a_header_that_declares_slightly_too_much(tmp_path, seconds, warnings):
+    whole = (path := sound(tmp_path / "a.wav", chirp(8000, seconds), 8000)).read_bytes()
+    path.write_bytes(whole[:40] + struct.pack("<I", int(1.008 * len(whole))) + whole[44:])
+    corpus = read_corpus(tmp_path, strict=True)
+    assert (corpus.recordings[0].duration_s, len(corpus.problems)) == (seconds, warnings)
+
+
 def test_sizes_that_a_recorder_never_filled_in(tmp_path):
     whole = (path := sound(tmp_path / "a.wav")).read_bytes()
     path.write_bytes(whole[:40] + struct.pack("<I", 0xFFFFFFFF) + whole[44:])

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from corpus_files import plain, sound
 
-from speechmani import SpeechmaniError
+from speechmani import SpeechmaniError, jobs
 from speechmani.corpus import read_annotation, read_blocks, read_corpus, read_samples
 
 SKIPPED = {
@@ -86,9 +86,14 @@ def labels_of(corpus):
 
 @pytest.mark.parametrize(
     ("name", "seconds"),
-    [("gsm.wav", 3), ("unknown_length.flac", 3), ("variable_rate_no_length.mp3", 10)],
+    [
+        ("gsm.wav", 3),
+        ("header_slightly_long.wav", 3),
+        ("unknown_length.flac", 3),
+        ("variable_rate_no_length.mp3", 10),
+    ],
 )
-def test_audio_whose_header_gives_no_length(data, tmp_path, capfd, name, seconds):
+def test_audio_whose_header_gives_no_true_length(data, tmp_path, capfd, name, seconds):
     shutil.copyfile(data("../cases") / "audio-more" / name, tmp_path / name)
     [recording] = read_corpus(tmp_path, strict=True).recordings
     whole = np.concatenate(list(read_blocks(recording, rate := recording.sample_rate)))
@@ -148,3 +153,29 @@ def test_elan_files(data):
         doubts = [str(problem) for problem in corpus.problems if "namesake" in problem.message]
         assert len(doubts) == (folder.name == "namesake_elsewhere")
         assert all("monday/take.wav" in doubt and "tuesday/take.wav" in doubt for doubt in doubts)
+
+
+def spelt(data, case):
+    folder = data("../cases") / "transcripts" / case
+    [path] = folder.glob("*.*")
+    result = jobs.check(
+        folder / "corpus", **{"dictionary" if path.suffix == ".dict" else "spelling": path}
+    )
+    return {w.word: "|".join(map(" ".join, w.variants)) for w in result.words}, result.problems
+
+
+@pytest.mark.parametrize(
+    ("case", "expected"),
+    [
+        ("whole-number-probability", {"she": "SH IY", "don't": "D OW N"}),
+        ("slashed-ipa-dictionary", {"she": "ʃ i", "wash": "w ɔ ʃ"}),
+        ("case-in-dictionary", {"Sam": "ʃ a m", "sam": "s a m", "bAn": "b aː n"}),
+        ("apostrophe-letter", {f"{mark}ala": "ʔ a l a" for mark in "'’‘ʻ"}),
+        ("apostrophe-letter", {f"ko{mark}u": "k o ʔ u" for mark in "'’‘ʻ"}),
+        ("rules-with-signs", {"kala": "k a l a", "poho": "p o h o"}),
+        ("windows-1251", {"кала": "k a l a", "коко": "k o k o", "похо": "p o h o"}),
+    ],
+)
+def test_transcripts(data, case, expected):
+    words, problems = spelt(data, case)
+    assert ({word: words[word] for word in expected}, problems) == (expected, ())

@@ -52,6 +52,28 @@ def test_three_alphabets_agree():
         assert list(ipa_of(labels).values()) == ipa
 
 
+@pytest.mark.parametrize(
+    ("label", "sound"),
+    [
+        *zip(
+            ["a_H", "a_L", "a:_R", "a_H_T", "a_1", "e_O"],
+            ["á", "à", "aː̌", "a᷄", "a¹", "e̹"],
+            strict=True,
+        ),
+        *zip(["t_S", "k_x", "t_T", "N_m", "t_m"], ["t͡ʃ", "k͡x", "t͡θ", "ŋ͡m", "t̻"], strict=True),
+    ],
+)
+def test_x_sampas_underscore_marks_or_ties(label, sound):
+    assert ipa_of([label, "s", "i"])[label] == sound
+
+
+@pytest.mark.parametrize(
+    "labels", ["q sh er2 ao3 a1 i4 n", "q sh er ao ang ian n", "q sh er2 ao3 en1 eng2 ai4"]
+)
+def test_pinyin_is_not_arpabet(labels):
+    assert list(ipa_of(labels.split()).values())[:4] == ["t͡ɕʰ", "ʂ", "ɚ", "aʊ"]
+
+
 def test_timit_closures_are_stops():
     assert broad_class(ipa_of(["tcl", "ix", "h#"])["tcl"]) == "stop"
 

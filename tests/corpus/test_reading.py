@@ -179,6 +179,7 @@ def test_cleaning(root):
     [
         ([(0, 0.5, "m"), (0.5, 1.2, "a")], (0, 1.2), "past the end of the audio: 'a' at 0.5 s"),
         ([(0.2, 0.5, "m"), (0.5, 1.2, "")], (0.2, 1.2), "every label is shifted"),
+        ([(-0.2, 0.5, "m"), (0.5, 1, "a")], (-0.2, 1), "start before the audio"),
     ],
 )
 def test_labels_that_do_not_fit_the_audio_are_left_out(root, intervals, span, message):
@@ -190,7 +191,8 @@ def test_labels_that_do_not_fit_the_audio_are_left_out(root, intervals, span, me
 
 def test_audio_cut_after_it_was_labelled(root):
     grid(root / "a.TextGrid", [*MAN, (1, 1.5, "")], (0, 1.5))
-    assert report(root).startswith("warning a.TextGrid: it is not as long as its audio")
+    assert report(root).startswith("error a.TextGrid: it lasts 1.5 s and its audio 1 s")
+    assert labels(root) == {"a.wav": []}
 
 
 def test_empty_silence(root):
@@ -302,6 +304,7 @@ def test_a_list_of_speakers_erases_no_labels(root):
     ("content", "message"),
     [
         ("file,onset,offset,label\na.wav,0,0.5,m\n", "fatal t.csv: it has no column start"),
+        ("file,von,bis,label\na.wav,0,500,m\n", "though it has 'von', 'bis'"),
         ("file,start,label\na.wav,0,m\n", "fatal t.csv: it has no column end"),
         ("file,label\nz.wav,m\n", "fatal t.csv: no row names a recording"),
         ("file,label\na.wav,m\nz.wav,m\n", "error t.csv: line 3: no recording is named 'z.wav'"),

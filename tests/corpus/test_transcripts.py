@@ -5,45 +5,6 @@ from speechmani import SpeechmaniError
 from speechmani.corpus import Speller, find_transcripts, read_corpus
 
 
-def spelt(speller, line):
-    return [(w.text, [" ".join(each) for each in w.variants]) for w in speller.words(line)]
-
-
-def test_words_keep_their_marks_and_lose_punctuation():
-    assert spelt(Speller("ipa"), "«Mã́,ta:» xxx [noise] k'a… [ʃo.ɲa] 你好?") == [
-        ("Mã́", ["m ã́"]),
-        ("ta:", ["t a:"]),
-        ("xxx", []),
-        ("[noise]", []),
-        ("k'a", ["k' a"]),
-        ("ʃo.ɲa", ["ʃ o ɲ a"]),
-        ("你好", []),
-    ]
-
-
-def test_rules_take_the_longest_match_and_a_dictionary_comes_first(tmp_path):
-    rules = text(
-        tmp_path / "rules.txt", "# comment\nn n\nng ŋ\ng ɡ\na a\naa aː\n' ʔ\nx k s\nh\nा aː\nम m\n"
-    )
-    words = text(
-        tmp_path / "cmu.dict",
-        ";;; old\nGAG  G AE1 G\nGAG(2)  G AA1 G\nnag\t0.9\t0.1\t1.0\t1.0\tn æ ɡ\n",
-    )
-    assert spelt(Speller(rules, words), "Ngaa' háx मा gag nag-gag naz") == [
-        ("Ngaa'", ["ŋ aː ʔ"]),
-        ("háx", ["a k s"]),
-        ("मा", ["m aː"]),
-        ("gag", ["G AE1 G", "G AA1 G"]),
-        ("nag-gag", ["n æ ɡ G AE1 G", "n æ ɡ G AA1 G"]),
-        ("naz", []),
-    ]
-
-
-def test_two_rules_for_the_same_letters_are_refused(tmp_path):
-    with pytest.raises(SpeechmaniError, match="line 2: 'c' has another rule"):
-        Speller(text(tmp_path / "rules.txt", "c k\nc s\n"))
-
-
 def turns(folder, **options):
     sound(folder / "a.wav")
     found = find_transcripts(read_corpus(folder, transcribed=True), Speller("ipa"), **options)

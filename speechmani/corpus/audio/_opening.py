@@ -16,7 +16,7 @@ _LENGTH_FRAMES = (b"Xing", b"Info", b"VBRI")
 _muting = threading.Lock()
 
 
-class Sound(soundfile.SoundFile):
+class SoundStream(soundfile.SoundFile):
     """A file that is read onwards from where it is. soundfile would seek after every read.
 
     That fails at the end of a FLAC file of unknown length, and costs MP3 some of its samples.
@@ -44,13 +44,15 @@ class Sound(soundfile.SoundFile):
 
 
 @contextmanager
-def open_sound(path: Path) -> Iterator[Sound]:
+def open_sound(path: Path) -> Iterator[SoundStream]:
     with ExitStack() as stack:
         with _muted(path.suffix.lower() == ".mp3"):
-            sound = stack.enter_context(Sound(path))
+            sound = stack.enter_context(SoundStream(path))
         if sound.format == "MP3" and not _states_length(path):
             # libsndfile stops at a length guessed from the first frame, unless it reads a stream.
-            sound = stack.enter_context(Sound(stack.enter_context(_piped(path)), closefd=False))
+            sound = stack.enter_context(
+                SoundStream(stack.enter_context(_piped(path)), closefd=False)
+            )
         yield sound
 
 

@@ -46,7 +46,7 @@ def probe(path: Path, name: str, channel: int | None, note: Note, speaker: str =
     try:
         name.encode()  # results name the file, in UTF-8
         with open_sound(path) as sound:
-            _refuse_cut_short(path, head, sound)
+            _refuse_cut_short(path, head, sound, note)
             _note_undeclared(path, head, sound, note)
             duration_s = _count_samples(path, sound, note) / sound.samplerate
             if fault := unfit_for_speech(duration_s, sound.samplerate):
@@ -105,7 +105,7 @@ def _refuse_foreign(path: Path, head: bytes) -> None:
         raise FileError(path, f"{kind} cannot be read. {remedy}")
 
 
-def _refuse_cut_short(path: Path, head: bytes, sound: soundfile.SoundFile) -> None:
+def _refuse_cut_short(path: Path, head: bytes, sound: soundfile.SoundFile, note: Note) -> None:
     if sound.frames == 0:
         if (size := path.stat().st_size) <= len(head):
             raise FileError(path, "it holds no samples, only a header. Copy it again.")
@@ -115,12 +115,15 @@ def _refuse_cut_short(path: Path, head: bytes, sound: soundfile.SoundFile) -> No
             f"its header declares no samples, though the file has {size:,} bytes: the recorder "
             f"may have been cut off. Recover it with {recovery}.",
         )
-    if (share := _share_present(path, head, sound)) < 1:
+    # Some recording apps declare a buffer or two more than they go on to write.
+    if (share := _share_present(path, head, sound)) < 0.99:
         raise FileError(
             path,
-            f"it is truncated: only {share:.0%} of the samples that its header declares are there. "
-            f"Copy it again, or keep what is left with {_conversion(path)}.",
+            f"it is truncated: only {int(100 * share)}% of the samples that its header declares "
+            f"are there. Copy it again, or keep what is left with {_conversion(path)}.",
         )
+    if (missing_s := (1 / share - 1) * sound.frames / sound.samplerate) > 1:
+        note(f"it ends {missing_s:.0f} s before its header says. Check that the copy is whole.")
 
 
 def _note_undeclared(path: Path, head: bytes, sound: soundfile.SoundFile, note: Note) -> None:

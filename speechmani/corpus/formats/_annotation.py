@@ -112,8 +112,13 @@ def write_annotation(
         raise FileError(path, f"it cannot hold {len(tiers)} tiers. Choose one with --tier.")
     for label in (s.label for tier in tiers for s in tier.segments if "\0" in s.label):
         raise FileError(path, f"it cannot hold the NUL in the label {quoted(label)}. Remove that.")
-    if suffix != ".textgrid" and any(t.points and not s.label for t in tiers for s in t.segments):
-        note("points with no label are left out. Only a TextGrid keeps them.")
+    for tier in (t for t in tiers if t.points and not all(s.label for s in t.segments)):
+        if suffix in (".eaf", ".ctm"):
+            raise FileError(
+                path,
+                f"it cannot hold the points with no label on tier {quoted(tier.name)}. Choose "
+                "other tiers with --tier, or write a TextGrid or CSV.",
+            )
     with replacing(path) as scratch:
         write_text = partial(scratch.write_text, encoding="utf-8", newline="\n")
         match suffix:
@@ -124,7 +129,7 @@ def write_annotation(
             case ".ctm":
                 write_text(format_ctm(tiers[0], path))
             case ".csv":
-                write_tier_table(scratch, tiers, note)
+                write_tier_table(scratch, tiers, path)
             case ".eaf":
                 document = ElanDocument.new(path, audio)
                 document.add([replace(tier, parent="") for tier in tiers], note)

@@ -31,4 +31,5 @@ def format_audacity(tier: Tier, path: Path) -> str:
                 f"Audacity cannot hold the label {quoted(segment.label)} at {segment.start:g} s, "
                 "which has a tab or a line break. Change it, or write a TextGrid or CSV.",
             )
-    return "".join(f"{s.start:.9f}\t{s.end:.9f}\t{s.label}\n" for s in tier.segments if s.label)
+    kept = (segment for segment in tier.segments if segment.label or tier.points)
+    return "".join(f"{s.start:.9f}\t{s.end:.9f}\t{s.label}\n" for s in kept)

@@ -1,5 +1,6 @@
 """Reading ELAN's annotation format. Its times are whole milliseconds."""
 
+import os
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -62,8 +63,11 @@ def media_links(document: Element, path: Path) -> list[MediaLink]:
     """The recordings that the ELAN file at `path` annotates."""
     links = []
     for media in document.iter("MEDIA_DESCRIPTOR"):
-        url = unquote(media.get("RELATIVE_MEDIA_URL") or media.get("MEDIA_URL") or "")
+        url = media.get("RELATIVE_MEDIA_URL") or media.get("MEDIA_URL") or ""
         place = PureWindowsPath(url.removeprefix("file:").replace("///", "/"))  # either slash
+        # ELAN writes the bare path, in which % is a letter. Other programs percent-encode it.
+        if not os.path.lexists(path.parent / place.as_posix()):
+            place = PureWindowsPath(unquote(place.as_posix()))
         is_audio = media.get("MIME_TYPE", "").startswith("audio")
         target = path.parent / place.as_posix()
         links.append(MediaLink(place.name, target, is_audio, media.get("TIME_ORIGIN") or "0"))

@@ -8,7 +8,6 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import Self
-from urllib.parse import quote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
@@ -165,10 +164,15 @@ class ElanDocument:
         return (f"{prefix}{number}" for number in count(max(numbers, default=0) + 1))
 
     def _link(self, media: Element, target: Path) -> None:
-        media.set("MEDIA_URL", target.resolve().as_uri())
+        """ELAN puts ``file:`` before the bare path, and would take ``%20`` for three letters."""
+        absolute = target.resolve().as_posix()
+        is_shared = absolute.startswith("//")
+        media.set(
+            "MEDIA_URL", f"file:{absolute}" if is_shared else f"file:///{absolute.lstrip('/')}"
+        )
         if target.resolve().drive == self._path.resolve().drive:
             relative = Path(os.path.relpath(target.resolve(), self._path.resolve().parent))
-            media.set("RELATIVE_MEDIA_URL", re.sub(r"^(?!\.\./)", "./", quote(relative.as_posix())))
+            media.set("RELATIVE_MEDIA_URL", re.sub(r"^(?!\.\./)", "./", relative.as_posix()))
 
     def _require_holdable(self, tier: Tier, label: str, start_ms: int, end_ms: int) -> None:
         faults = {

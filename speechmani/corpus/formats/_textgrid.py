@@ -11,7 +11,7 @@ from pathlib import Path
 from speechmani.base import Segment
 from speechmani.corpus._problems import FileError, Note, quoted
 from speechmani.corpus._records import TOUCHING_S, Tier
-from speechmani.corpus._text import ENCODINGS, LARGEST_NUMBER, decode, read_bytes, to_number
+from speechmani.corpus._text import LARGEST_NUMBER, decode, read_bytes, to_number
 from speechmani.corpus.formats._textgrid_binary import BINARY_MARK, read_binary_textgrid
 
 # Every quantifier is possessive and every search succeeds, so the time is linear.
@@ -25,8 +25,6 @@ _TOKEN = re.compile(
 _END = "\0"  # no decoded text holds it
 _INTERVALS = re.compile(r'(?:[^"]{2}")*+')
 _POINTS = re.compile(r'(?:[^"]")*+')
-# The long ASCII header lets UTF-16 be recognised even with no byte-order mark.
-_ENCODINGS = (*ENCODINGS, "utf_16_le", "utf_16_be")
 _KINDS = {'"': "a label", "<": "<exists> or <absent>"}
 _CUT_SHORT = "The file is truncated: copy or export it again."
 
@@ -38,7 +36,7 @@ def read_textgrid(path: Path, note: Note) -> tuple[Tier, ...]:
     if data.startswith(BINARY_MARK):
         return read_binary_textgrid(data, path)
     doubts: list[str] = []  # worth telling only if the file proves readable
-    tiers = _read_text_form(decode(data, path, _ENCODINGS), path, doubts.append)
+    tiers = _read_text_form(decode(data, path), path, doubts.append)
     for doubt in doubts:
         note(doubt)
     return tiers

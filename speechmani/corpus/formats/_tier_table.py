@@ -41,8 +41,8 @@ def read_tier_table(path: Path, note: Note) -> tuple[Tier, ...]:
 
 def _headless(path: Path) -> list[Segment]:
     """Lines of a start, an end and a label. Three numbers are measurements, not labels."""
-    for reading in ways_to_read(path, "\t,;"):
-        lines = [cells for _, cells in reading.lines(math.inf)]
+    for grid in ways_to_read(path, "\t,;"):
+        lines = [cells for _, cells in grid.lines(math.inf)]
         found = [segment for cells in lines if (segment := _segment(cells))]
         if len(found) < len(lines) - 1 or all(to_number(s.label or "0") is not None for s in found):
             continue
@@ -65,8 +65,10 @@ def _segment(cells: list[str]) -> Segment | None:
     return Segment(start, end, label)
 
 
-def write_tier_table(path: Path, tiers: Sequence[Tier], note: Note) -> None:
+def write_tier_table(scratch: Path, tiers: Sequence[Tier], path: Path) -> None:
     if len({tier.name for tier in tiers}) < len(tiers):
-        note("tiers that share a name become one when the table is read. Rename them in Praat.")
-    rows = ([t.name, s.start, s.end, s.label] for t in tiers for s in t.segments if s.label)
-    write_table(path, COLUMNS, rows)
+        raise FileError(path, "a table would merge tiers that share a name. Rename them first.")
+    rows = (
+        [t.name, s.start, s.end, s.label] for t in tiers for s in t.segments if s.label or t.points
+    )
+    write_table(scratch, COLUMNS, rows)

@@ -39,11 +39,14 @@ def check_span(tier: Tier, duration_s: float, path: Path, problems: Problems) ->
         )
     # Aligners and converters stop at the last label, so only an empty end is telling.
     ends_empty = tier.segments and not tier.segments[-1].label
-    if ends_empty and abs(end - duration_s) > 2 * PAST_END_S:
-        problems.note(path)(
-            "it is not as long as its audio. Check that they belong together, and that the audio "
-            "was not cut after it was labelled."
+    if ends_empty and end - duration_s > 2 * PAST_END_S:
+        raise FileError(
+            path,
+            f"it lasts {end:g} s and its audio {duration_s:g} s, so the audio may have been cut "
+            "after it was labelled. Use the original audio, or cut the TextGrid alike in Praat.",
         )
+    if ends_empty and duration_s - end > 2 * PAST_END_S:
+        problems.note(path)("it ends before its audio does. Check that they belong together.")
 
 
 def clean(
@@ -76,7 +79,7 @@ def clean(
             f"{some(map(place, late))}. Check that the recording is whole.",
         )
         parted = [s for s in parted if s.start < late[0].start]
-    return parted if duration_s == math.inf else _fitted(parted, duration_s, path, problems)
+    return parted if duration_s == math.inf else _fitted(parted, duration_s, path)
 
 
 def _parted(ordered: list[Segment], path: Path, problems: Problems) -> list[Segment]:
@@ -103,9 +106,7 @@ def _parted(ordered: list[Segment], path: Path, problems: Problems) -> list[Segm
     return [segment for segment in kept if segment.end > segment.start]
 
 
-def _fitted(
-    ordered: list[Segment], duration_s: float, path: Path, problems: Problems
-) -> list[Segment]:
+def _fitted(ordered: list[Segment], duration_s: float, path: Path) -> list[Segment]:
     labelled = [segment for segment in ordered if segment.label != PAUSE]
     if labelled and labelled[-1].end > duration_s + PAST_END_S + 1e-9:
         raise FileError(
@@ -115,9 +116,10 @@ def _fitted(
             "they belong to this recording, that it is whole, and the unit of their times.",
         )
     if labelled and labelled[0].start < -PAST_END_S:
-        problems.note(path)(
-            f"labels start before the audio, with {place(labelled[0])}, and are cut at 0. "
-            "Check that they line up with the sound."
+        raise FileError(
+            path,
+            f"its labels start before the audio, with {place(labelled[0])}, so they may all be "
+            "shifted. None is used. In Praat, choose Modify times > Shift to zero.",
         )
     return [
         s if s.start >= 0 and s.end <= duration_s else within(s, 0.0, duration_s)

@@ -14,11 +14,11 @@ from speechmani.corpus.formats._annotation import read_annotation, read_entries
 from speechmani.corpus.formats._eaf import media_links, parse_eaf
 from speechmani.corpus.formats._kaldi import Kaldi
 from speechmani.corpus.reading._file_names import Names, is_kind_folder, list_files
-from speechmani.corpus.reading._tier_choice import GENERIC_SUFFIXES, LABEL_SUFFIXES, Source
+from speechmani.corpus.reading._tier_choice import GENERIC_SUFFIXES, LABEL_SUFFIXES, LabelFile
 from speechmani.corpus.tables._label_table import LabelTable, read_label_table
 from speechmani.corpus.tables._worksheet import is_worksheet, read_worksheet
 
-LabelFiles = dict[str, list[Source]]
+LabelFiles = dict[str, list[LabelFile]]
 """Each recording's label files, within one folder."""
 
 Layer = LabelFiles | LabelTable
@@ -144,7 +144,7 @@ class Pairer:
         tail = next(filter(self._names.find, tails), path.name)
         return {name: [source] for name, source in self._sources(path, tail)}
 
-    def _sources(self, path: Path, relative: str) -> list[tuple[str, Source]]:
+    def _sources(self, path: Path, relative: str) -> list[tuple[str, LabelFile]]:
         suffix = path.suffix.lower()
         found = self._names.find(relative)
         if suffix in (".mlf", ".ctm"):
@@ -152,7 +152,7 @@ class Pairer:
         if not found and suffix == ".eaf":
             found = self._linked(path)
         if len(found) == 1:
-            return [(found[0], Source(path))]
+            return [(found[0], LabelFile(path))]
         if not _is_meant_as_labels(path):
             return []
         if found:
@@ -180,7 +180,7 @@ class Pairer:
                 return found
         return []
 
-    def _entries(self, path: Path, namesakes: list[str]) -> list[tuple[str, Source]]:
+    def _entries(self, path: Path, namesakes: list[str]) -> list[tuple[str, LabelFile]]:
         """Share an MLF or CTM out. A Kaldi utterance's times count from its own start."""
         entries = read_entries(path, self._problems.note(path))
         is_single = len({key for key, _ in entries}) == 1 and len(namesakes) == 1
@@ -196,7 +196,7 @@ class Pairer:
                 for s in tier.segments
             ]
         return [
-            (name, Source(path, tuple(Tier(n, tuple(found)) for n, found in named.items())))
+            (name, LabelFile(path, tuple(Tier(n, tuple(found)) for n, found in named.items())))
             for name, named in tiers.items()
         ]
 
@@ -218,7 +218,7 @@ def _is_meant_as_labels(path: Path) -> bool:
     return path.suffix.lower() not in {*GENERIC_SUFFIXES, ".wrd"}
 
 
-def _remoteness(audio: Path, source: Source) -> tuple[bool, int]:
+def _remoteness(audio: Path, source: LabelFile) -> tuple[bool, int]:
     """Of two files in one format, the one beside the audio wins, and lab/ wins over backup/."""
     others = sum(not is_kind_folder(part) for part in source.path.parts)
     return source.path.parent != audio.parent, others

@@ -12,7 +12,7 @@ from speechmani.corpus._records import Tier
 from speechmani.corpus.formats._annotation import LABEL_SUFFIXES, read_annotation, read_entries
 from speechmani.corpus.reading._cleaning import clean, stated_segments
 from speechmani.corpus.reading._file_names import list_files, stem_of
-from speechmani.corpus.reading._tier_choice import Choice, Chooser, Fit, Source
+from speechmani.corpus.reading._tier_choice import Choice, Chooser, Fit, LabelFile
 from speechmani.corpus.results._segments_table import is_results_table
 from speechmani.corpus.tables._label_table import read_label_table
 from speechmani.corpus.tables._phone_map import mapped, read_phone_map
@@ -70,7 +70,7 @@ def _in_folder(folder: Path, chooser: Chooser) -> Iterator[tuple[str, Choice]]:
         name = stem_of(path.relative_to(folder).as_posix())
         with chooser.problems.catching():
             has_many = suffix in (".mlf", ".ctm")
-            entries = _entries(path, chooser) if has_many else {name: Source(path)}
+            entries = _entries(path, chooser) if has_many else {name: LabelFile(path)}
             for key, source in entries.items():
                 sources[name if len(entries) == 1 else key].append(source)
     for name, found in sources.items():
@@ -91,11 +91,11 @@ def _in_file(path: Path, chooser: Chooser) -> Iterator[tuple[str, Choice]]:
         yield stem_of(path.name), chooser.choose_tier(path, tiers)
 
 
-def _entries(path: Path, chooser: Chooser) -> dict[str, Source]:
+def _entries(path: Path, chooser: Chooser) -> dict[str, LabelFile]:
     tiers = defaultdict(list)
     for name, tier in read_entries(path, chooser.problems.note(path)):
         tiers[stem_of(name)].append(tier)
-    return {name: Source(path, tuple(found)) for name, found in tiers.items()}
+    return {name: LabelFile(path, tuple(found)) for name, found in tiers.items()}
 
 
 def _rows_by_file(path: Path, chooser: Chooser) -> dict[str, list[Segment]]:

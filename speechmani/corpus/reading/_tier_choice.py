@@ -39,7 +39,7 @@ class Fit(IntEnum):
 
 
 @dataclass(frozen=True)
-class Source:
+class LabelFile:
     """A label file. An MLF or CTM has been read already, and brings one recording's `tiers`."""
 
     path: Path
@@ -72,7 +72,7 @@ class Chooser:
     _names_seen: dict[str, None] = field(default_factory=dict)
     _was_found: bool = False
 
-    def choose(self, sources: Sequence[Source], recording: Recording | None) -> Choice | None:
+    def choose(self, sources: Sequence[LabelFile], recording: Recording | None) -> Choice | None:
         """The best of one recording's label files. A broken one is reported and ends the search."""
         wants_words = str(self.wanted).lower() == "words"
         ordered = sorted(sources, key=lambda source: _rank(source.path, wants_words))
@@ -181,7 +181,7 @@ class Chooser:
             )
         return found[0]
 
-    def _note_unread(self, used: Path, others: Sequence[Source]) -> None:
+    def _note_unread(self, used: Path, others: Sequence[LabelFile]) -> None:
         for other in others:
             suffix = other.path.suffix.lower()
             if suffix in (".textgrid", ".eaf", ".phn", used.suffix.lower()):

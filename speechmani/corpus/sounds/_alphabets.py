@@ -1,4 +1,4 @@
-"""The sound of a label: IPA as it stands, and ARPAbet, TIMIT's symbols and X-SAMPA as IPA."""
+"""The sound of a label: IPA as it stands, and ARPAbet, TIMIT, X-SAMPA and pinyin as IPA."""
 
 import re
 import unicodedata
@@ -30,13 +30,25 @@ _X_SAMPA = _pairs(r"""
     h\ ɦ  j\ ʝ  l\ ɺ  p\ ɸ  r\ ɹ  s\ ɕ  v\ ʋ  x\ ɧ  z\ ʑ  @\ ɘ  3\ ɞ  ?\ ʕ  <\ ʢ  >\ ʡ  !\ ǃ
     |\ ǀ  |\|\ ǁ  =\ ǂ  d` ɖ  l` ɭ  n` ɳ  r` ɽ  r\` ɻ  s` ʂ  t` ʈ  z` ʐ  ` ˞
     b_< ɓ  d_< ɗ  g_< ɠ  J\_< ʄ  G\_< ʛ  : ː  :\ ˑ  ' ʲ  _j ʲ  _h ʰ  _w ʷ  _G ˠ  _?\ ˤ  _> ʼ
-    _n ⁿ  _l ˡ  " ˈ  % ˌ
+    _n ⁿ  _l ˡ  " ˈ  % ˌ  ^ ꜛ  ! ꜜ  _! ꜜ  -\ ‿  _' ʲ  _1 ¹  _2 ²  _3 ³  _4 ⁴  _5 ⁵  _6 ⁶
 """) | {
     "~": "\u0303", "_~": "\u0303", "=": "\u0329", "_=": "\u0329", "_0": "\u0325", "_v": "\u032c",
     "_t": "\u0324", "_k": "\u0330", "_d": "\u032a", "_a": "\u033a", "_m": "\u033b", "_^": "\u032f",
     "_+": "\u031f", "_-": "\u0320", "_r": "\u031d", "_o": "\u031e", '_"': "\u0308", "_}": "\u031a",
-    "_A": "\u0318", "_q": "\u0319", "_e": "\u0334", "_X": "\u0306", "_": "\u0361",
+    "_A": "\u0318", "_q": "\u0319", "_e": "\u0334", "_X": "\u0306", "_N": "\u033c",
+    "_O": "\u0339", "_c": "\u031c", "_x": "\u033d", "_T": "\u030b", "_H": "\u0301", "_M": "\u0304",
+    "_L": "\u0300", "_B": "\u030f", "_R": "\u030c", "_/": "\u030c", "_F": "\u0302", "_\\": "\u0302",
+    "_H_T": "\u1dc4", "_B_L": "\u1dc5", "_R_F": "\u1dc8", "_": "\u0361",
 }  # fmt: skip
+# A stop carries no tone and no mark of a vowel, so there the underscore ties two letters.
+_X_SAMPA_TIE = re.compile(r"(?<=[pbtdkgq])_(?=[BRTXx])|(?<=b)_(?=v)|(?<=N)_(?=m)")
+_PINYIN = _pairs("""
+    b p  p pʰ  m m  f f  d t  t tʰ  n n  l l  g k  k kʰ  h x  j t͡ɕ  q t͡ɕʰ  x ɕ  zh ʈ͡ʂ  ch ʈ͡ʂʰ
+    sh ʂ  r ɻ  z t͡s  c t͡sʰ  s s  y j  w w  ng ŋ  a a  o o  e ɤ  i i  u u  v y  ü y  er ɚ  ai aɪ
+    ei eɪ  ao aʊ  ou oʊ  ia ia  ie iɛ  iao iaʊ  iu ioʊ  ua ua  uo uo  uai uaɪ  ui ueɪ  ue yɛ  ve yɛ
+    üe yɛ  an an  en ən  in in  un uən  vn yn  ün yn  ian iɛn  uan uan  van yɛn  üan yɛn  ang aŋ
+    eng əŋ  ing iŋ  ong ʊŋ  iang iaŋ  iong iʊŋ  uang uaŋ  ii ɨ  iii ɨ  iou ioʊ  uei ueɪ  uen uən
+""")
 _X_SAMPA_SYMBOL = re.compile("|".join(map(re.escape, sorted(_X_SAMPA, key=len, reverse=True))))
 _LABIAL_VELARS = ("kp", "ɡb", "ŋm")
 _ONLY_IN_TIMIT = {"dx", "bcl", "dcl", "gcl", "kcl", "pcl", "tcl"}
@@ -56,7 +68,7 @@ def ipa_of(labels: Iterable[str]) -> dict[str, str]:
     """
     spoken = [label for label in dict.fromkeys(labels) if not is_silence(label)]
     as_ipa = {label: label for label in spoken if is_one_phone(label)}
-    return max(_as_arpabet(spoken), as_ipa, _as_x_sampa(spoken), key=len)
+    return max(_as_arpabet(spoken), _as_pinyin(spoken), as_ipa, _as_x_sampa(spoken), key=len)
 
 
 def marks_closures(labels: Iterable[str]) -> bool:
@@ -77,19 +89,33 @@ def _as_arpabet(labels: list[str]) -> dict[str, str]:
         if sound := _ARPABET.get(name) or _ARPABET.get(re.sub(r"(?<=^[aeiou].)[012]$", "", name)):
             sounds[label] = sound
     # Its consonants are mostly plain letters, so it is known by its vowels, which never are.
-    has_vowels = any(label[0] in "aeiouAEIOU" for label in sounds)
-    return sounds if has_vowels and set("aiu").isdisjoint(labels) else {}
+    vowels = [label for label in labels if label[0] in "aeiouAEIOU"]
+    is_known = 2 * sum(label in sounds for label in vowels) > len(vowels)
+    return sounds if is_known and set("aiu").isdisjoint(v.rstrip("012345") for v in vowels) else {}
+
+
+def _as_pinyin(labels: list[str]) -> dict[str, str]:
+    """Initials and finals. It is known by finals that end in a nasal, or by q or x beside zh."""
+    names = {label: label.lower().rstrip("012345") for label in labels}
+    sounds = {label: _PINYIN[name] for label, name in names.items() if name in _PINYIN}
+    known = {names[label] for label in sounds}
+    is_telling = known & {"ang", "eng", "ing", "ong", "ian", "uan", "an"} or (
+        known & {"zh", "ao", "er"} and known & {"q", "x"}
+    )
+    return sounds if is_telling and len(sounds) >= 0.9 * len(labels) else {}
 
 
 def _as_x_sampa(labels: list[str]) -> dict[str, str]:
     if not all(label.isascii() for label in labels):
         return {}
     spelt = {
-        label: unicodedata.normalize("NFC", _X_SAMPA_SYMBOL.sub(lambda m: _X_SAMPA[m[0]], label))
+        label: _X_SAMPA_SYMBOL.sub(
+            lambda found: _X_SAMPA[found[0]], _X_SAMPA_TIE.sub("\u0361", label)
+        )
         for label in labels
         if not re.fullmatch(r"[a-z]+[1-5]", label)  # a tone's number
     }
-    sounds = {label: sound for label, sound in spelt.items() if is_one_phone(sound)}
+    sounds = {n: unicodedata.normalize("NFC", ipa) for n, ipa in spelt.items() if is_one_phone(ipa)}
     # Every digit and capital is a symbol, but no language is written with those alone.
     plain = sum(label[0].islower() for label in sounds)
     return sounds if 3 * plain >= len(labels) else {}

@@ -54,6 +54,7 @@ _TYPED_AND_MEANT = (
 )
 _LOOK_ALIKES = {pair[0]: pair[1] for pair in _TYPED_AND_MEANT.split()}
 _TIE = "\u0361"
+TONE_ACCENTS = "\u0300\u0301\u0302\u0304\u030b\u030c\u030f\u1dc4\u1dc5\u1dc6\u1dc7\u1dc8\u1dc9"
 _MARKS = {
     "long": "ː", "half-long": "ˑ", "short": "\u0306",
     "aspirated": "ʰ", "breathy": "\u0324ʱ", "creaky": "\u0330ˀ", "ejective": "ʼ",
@@ -66,11 +67,11 @@ _MARKS = {
     "raised": "\u031d˔", "lowered": "\u031e˕\u0323", "centralised": "\u0308\u033dᵊ",
     "rounded": "\u0339", "unrounded": "\u031c",
     "syllabic": "\u0329\u030d", "non-syllabic": "\u032f\u0311",
-    "tone": "\u0300\u0301\u0302\u0304\u030b\u030c\u030f\u1dc4\u1dc5\u1dc6\u1dc7\u1dc8\u1dc9",
+    "tone": TONE_ACCENTS,
 }  # fmt: skip
 _MEANINGS = {mark: meaning for meaning, marks in _MARKS.items() for mark in marks}
 # Stress, syllable breaks, linking and tone letters belong to no one phone.
-_PROSODY = re.compile(r"[\sˈˌ.‿|‖↗↘ꜛꜜ˥˦˧˨˩⁰¹²³⁴⁵-]")
+_PROSODY = re.compile(r"[\sˈˌ.‿|‖↗↘ꜛꜜ˥˦˧˨˩⁰¹²³⁴⁵⁶⁷⁸⁹-]")
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ Line = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
-class Reading:
+class Grid:
     """One `sheet` of a workbook, or a text cut at one `separator`.
 
     `lines` gives those that are not empty. Faulty quoting is an error from the line number given.
@@ -40,18 +40,18 @@ _OPENS_QUOTE = {
 }
 
 
-def ways_to_read(path: Path, separators: str) -> list[Reading]:
+def ways_to_read(path: Path, separators: str) -> list[Grid]:
     """One for each sheet of a workbook, or for the text cut at each separator."""
     suffix = path.suffix.lower()
     if suffix in {".xls", ".ods", ".numbers"}:
         raise FileError(path, f"{suffix} workbooks cannot be read. Save it as .xlsx or as CSV.")
     if suffix == ".xlsx":
         return [
-            Reading(partial(lambda lines, _: iter(lines), lines), sheet=name)
+            Grid(partial(lambda lines, _: iter(lines), lines), sheet=name)
             for name, lines in _sheets(path).items()
         ]
     text = read_text(path)
-    return [Reading(partial(_split, text, each, path), each) for each in separators]
+    return [Grid(partial(_split, text, each, path), each) for each in separators]
 
 
 def written_cell(value: object) -> str:

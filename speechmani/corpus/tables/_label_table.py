@@ -83,14 +83,14 @@ def _check_columns(path: Path, rows: list[Row], note: Note) -> None:
     titles = rows[0].header.titles
     others = [name for name in titles if name not in _KNOWN and any(r.cells[name] for r in rows)]
     if missing := sorted({"start", "end"} - titles.keys(), reverse=True):
-        likely, possible = _time_columns(rows, others)
-        listed = some(quoted(titles[name]) for name in likely or possible)
-        remedy = "Name the times start and end, and give them in seconds."
-        if likely or len(missing) == 1:
+        listed = some(quoted(titles[name]) for name in _time_columns(rows, others))
+        if listed or len(missing) == 1:
             instead = f", though it has {listed}" if listed else ""
-            raise FileError(path, f"it has no column {' or '.join(missing)}{instead}. {remedy}")
-        if possible:
-            note(f"each row is taken for a whole file, though {listed} could be times. {remedy}")
+            raise FileError(
+                path,
+                f"it has no column {' or '.join(missing)}{instead}. Name the times start and end, "
+                "in seconds. If each row is a whole file, add both columns and leave them empty.",
+            )
     if "label" not in titles and others:
         note(
             f"it has no column `label`, so it gives no labels. If they are in "
@@ -98,8 +98,8 @@ def _check_columns(path: Path, rows: list[Row], note: Note) -> None:
         )
 
 
-def _time_columns(rows: list[Row], others: list[str]) -> tuple[list[str], list[str]]:
-    """The columns that are likely to hold times, and those that may, in whatever language."""
+def _time_columns(rows: list[Row], others: list[str]) -> list[str]:
+    """The columns that may hold times, in whatever language."""
     numbers = {}
     for name in (name for name in others[:100] if not _MEASUREMENT.search(name)):
         values = np.array([to_seconds(row.cells[name]) for row in rows[:200]], float)
@@ -113,11 +113,7 @@ def _time_columns(rows: list[Row], others: list[str]) -> tuple[list[str], list[s
         and not (numbers[pair[0]] > numbers[pair[1]]).mean() > 0.1
         for name in pair
     ]
-    fractional = [name for name, values in numbers.items() if (values % 1 > 0).any()]
-    likely = [name for name in numbers if _TIME_NAME.search(name)]
-    if len({row.cells["file"] for row in rows}) < len(rows) or set(rising) & set(fractional):
-        likely += rising
-    return list(dict.fromkeys(likely)), list(dict.fromkeys(rising + fractional))
+    return list(dict.fromkeys([*filter(_TIME_NAME.search, numbers), *rising]))
 
 
 def _add_row(table: LabelTable, row: Row) -> None:

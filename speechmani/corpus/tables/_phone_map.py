@@ -10,7 +10,7 @@ from pathlib import Path
 from speechmani.base import Segment
 from speechmani.corpus._labels import is_silence, normalise, note_lost_letters
 from speechmani.corpus._problems import FileError, NotLabelsError, Problems, quoted
-from speechmani.corpus.tables._cells import Line, Reading, ways_to_read
+from speechmani.corpus.tables._cells import Grid, Line, ways_to_read
 from speechmani.corpus.tables._headers import plain_name
 from speechmani.corpus.tables._table import read_table
 
@@ -24,7 +24,7 @@ TIMIT39 = {old: new for new, olds in _TIMIT_FOLDING.items() for old in olds.spli
 
 _HEADERS = (("from", "to"), ("old", "new"), ("source", "target"))
 _HEAD = "Head the two columns to use with `from` and `to`."
-_ARROWS = frozenset({"->", "-->", "=>", "→", ">", "="})
+ARROWS = frozenset({"->", "-->", "=>", "→", ">", "="})
 _REMARK = re.compile(r"(?<=\S)\s+#\s.*")
 _SEPARATED = re.compile(r".[\s,;→]+.")
 
@@ -65,15 +65,15 @@ def read_phone_map(source: str | os.PathLike[str] | None, problems: Problems) ->
 
 
 def _pairs(path: Path) -> list[Line]:
-    readings, faults = [], []
-    for reading in ways_to_read(path, "\t,; "):
+    grids, faults = [], []
+    for grid in ways_to_read(path, "\t,; "):
         try:
-            readings.append(_entries(reading))
+            grids.append(_entries(grid))
         except FileError as error:
             faults.append(error)
-    if path.suffix.lower() == ".xlsx" and sum(any(len(c) > 1 for _, c in r) for r in readings) > 1:
+    if path.suffix.lower() == ".xlsx" and sum(any(len(c) > 1 for _, c in r) for r in grids) > 1:
         return _named_columns(path, FileError(path, f"several sheets could be the map. {_HEAD}"))
-    lines = max(readings, key=lambda lines: sum(len(c) == 2 for _, c in lines), default=[])
+    lines = max(grids, key=lambda lines: sum(len(c) == 2 for _, c in lines), default=[])
     for at, (_, cells) in enumerate(lines):
         if (names := tuple(map(plain_name, cells))) in _HEADERS:
             lines = [line for line in lines[at:] if line[1] != cells]
@@ -102,17 +102,17 @@ def _named_columns(path: Path, otherwise: FileError) -> list[Line]:
     raise otherwise
 
 
-def _entries(reading: Reading) -> list[Line]:
+def _entries(grid: Grid) -> list[Line]:
     """The lines without comments, arrows, and the tabs that only align them."""
     entries = []
-    for line, found in reading.lines(1):
-        if _is_comment(found, reading.separator):
+    for line, found in grid.lines(1):
+        if _is_comment(found, grid.separator):
             continue
         first, *rest = (_REMARK.sub("", cell).strip() for cell in found)
         filled = [cell for cell in rest if cell]
-        if reading.separator in ("\t", " ") and first:
+        if grid.separator in ("\t", " ") and first:
             rest = filled or rest
-        if len(filled) > 1 and rest[0] in _ARROWS:
+        if len(filled) > 1 and rest[0] in ARROWS:
             del rest[0]
         beyond = takewhile(lambda cell: not cell.startswith("#"), rest[1:])
         entries.append((line, [first, *rest[:1], *filter(None, beyond)]))

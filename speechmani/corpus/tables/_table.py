@@ -11,7 +11,7 @@ from pathlib import Path
 from speechmani.base import replacing
 from speechmani.corpus._problems import FileError, Note, NotLabelsError, quoted, some
 from speechmani.corpus._text import to_number, to_seconds
-from speechmani.corpus.tables._cells import Line, Reading, ways_to_read, written_cell
+from speechmani.corpus.tables._cells import Grid, Line, ways_to_read, written_cell
 from speechmani.corpus.tables._headers import column_names, is_in_milliseconds
 
 TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".xlsx"})
@@ -108,7 +108,7 @@ class Row:
 class _Found:
     """A line that could be the header, with how many of its names we know."""
 
-    reading: Reading
+    grid: Grid
     line: Line
     known: int
     named: int
@@ -128,21 +128,21 @@ def read_table(
     `optional` ones. Several sheets are read as one if they share no value of column `sheets_by`.
     """
     known = {*required, *optional}
-    readings = ways_to_read(path, ",;\t ")
-    found = [each for reading in readings if (each := _header(reading, required, known))]
+    grids = ways_to_read(path, ",;\t ")
+    found = [each for grid in grids if (each := _header(grid, required, known))]
     # Any sentence falls apart at its spaces, so they are the last resort.
-    found = [each for each in found if each.reading.separator != " "] or found
+    found = [each for each in found if each.grid.separator != " "] or found
     if not found:
-        raise _no_header(path, required, readings)
+        raise _no_header(path, required, grids)
     best = max(found, key=lambda each: (each.known, each.named))
-    if best.reading.sheet is None:
+    if best.grid.sheet is None:
         return _rows(path, best, known)
-    sheets = {e.reading.sheet: _rows(path, e, known) for e in found if e.known >= best.known - 1}
-    for reading in readings:
-        if reading.sheet not in sheets and _holds_numbers(reading):
+    sheets = {e.grid.sheet: _rows(path, e, known) for e in found if e.known >= best.known - 1}
+    for grid in grids:
+        if grid.sheet not in sheets and _holds_numbers(grid):
             note(
-                f"sheet {quoted(reading.sheet or '')} is not read, for it lacks the columns of "
-                f"{quoted(best.reading.sheet)}. If it is part of the table, give it that header."
+                f"sheet {quoted(grid.sheet or '')} is not read, for it lacks the columns of "
+                f"{quoted(best.grid.sheet)}. If it is part of the table, give it that header."
             )
     return _joined(path, {name or "": rows for name, rows in sheets.items() if rows}, sheets_by)
 
@@ -154,26 +154,26 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[obje
         file.writelines(",".join(map(written_cell, row)) + "\n" for row in rows)
 
 
-def _top(reading: Reading) -> list[Line]:
-    return list(islice(reading.lines(math.inf), HEADER_WITHIN_ROWS))
+def _top(grid: Grid) -> list[Line]:
+    return list(islice(grid.lines(math.inf), HEADER_WITHIN_ROWS))
 
 
-def _header(reading: Reading, required: Sequence[str], known: set[str]) -> _Found | None:
+def _header(grid: Grid, required: Sequence[str], known: set[str]) -> _Found | None:
     found = [
-        _Found(reading, line, len(known & names), len(names))
-        for line in _top(reading)
+        _Found(grid, line, len(known & names), len(names))
+        for line in _top(grid)
         if set(required) <= (names := set(column_names(line[1], known)))
-        and (reading.separator != " " or len(known & names) > 1)
+        and (grid.separator != " " or len(known & names) > 1)
     ]
     return max(found, key=lambda each: (each.known, each.named), default=None)
 
 
-def _holds_numbers(reading: Reading) -> bool:
-    return any(sum(to_seconds(c) is not None for c in cells) > 1 for _, cells in _top(reading))
+def _holds_numbers(grid: Grid) -> bool:
+    return any(sum(to_seconds(c) is not None for c in cells) > 1 for _, cells in _top(grid))
 
 
-def _no_header(path: Path, required: Sequence[str], readings: list[Reading]) -> NotLabelsError:
-    lines = (cells for each in readings if each.separator != " " for _, cells in _top(each))
+def _no_header(path: Path, required: Sequence[str], grids: list[Grid]) -> NotLabelsError:
+    lines = (cells for each in grids if each.separator != " " for _, cells in _top(each))
     widest = max(lines, key=len, default=None)
     found = f"Found {some(map(quoted, widest), 8)}" if widest else "The file is empty"
     wanted = f"column{'s' * (len(required) > 1)} {', '.join(map(quoted, required))}"
@@ -199,8 +199,8 @@ def _sheet_key(cell: str) -> str:
 
 
 def _rows(path: Path, found: _Found, known: set[str]) -> list[Row]:
-    (number, titles), sheet = found.line, found.reading.sheet
-    body = [line for line in found.reading.lines(number) if line[0] > number]
+    (number, titles), sheet = found.line, found.grid.sheet
+    body = [line for line in found.grid.lines(number) if line[0] > number]
     body = [line for line in body if line[1] != titles]  # tables pasted end to end repeat it
     if sheet is None and _has_row_names(titles, body):
         titles = ["", *titles]

@@ -48,6 +48,13 @@ class Transcripts:
     def unspelt(self) -> Counter[str]:
         return Counter(w.text for w in self.words if not w.variants and not w.is_noise)
 
+    def untranscribed(self, corpus: Corpus) -> list[Problem]:
+        """A warning that names the recordings with no transcript, if only some have one."""
+        known = {*self.turns, *(problem.file for problem in self.problems)}
+        names = [recording.name for recording in corpus.recordings if recording.name not in known]
+        message = "no transcript was found, so there is nothing to align."
+        return [Problem(some(names, 10), message, "warning")] if names and self.turns else []
+
 
 def transcript_rows(path: Path) -> list[Row]:
     """The rows of a table that has the columns ``file`` and ``text``, and no phone labels."""
