@@ -15,7 +15,7 @@ from speechmani.features._source import FrameSource
 from speechmani.features._speaker_normalisation import normalise
 from speechmani.features._speaker_statistics import SpeakerStatistics
 from speechmani.features._spectra import STEP_S
-from speechmani.features.extractors import Mfcc
+from speechmani.features.extractors import LogMel, Mfcc
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +56,10 @@ class Frames:
         source = self.sources[self._numbers[recording.name]]
         return source.spectra.key, source.rows.start * STEP_S, source.spectra.shape[0] * STEP_S
 
+    def statistics(self, recording: Recording) -> SpeakerStatistics:
+        """What the recording's frames were normalised by."""
+        return self.speakers[self.sources[self._numbers[recording.name]].speaker]
+
     def loudness_db(self, recording: Recording) -> np.ndarray:
         """Each frame's loudness, where 0 is that of the speaker's vowels."""
         source = self.sources[self._numbers[recording.name]]
@@ -71,7 +75,7 @@ class Frames:
 
     def is_quiet(self, recording: Recording) -> np.ndarray:
         """Which frames are near the noise floor, or far below the speaker's vowels."""
-        level = self.speakers[self.sources[self._numbers[recording.name]].speaker].level
+        level = self.statistics(recording).level
         return self.loudness_db(recording) < level.quiet_db - level.speech_db
 
     def subset(self, recordings: Sequence[Recording]) -> Self:
@@ -108,9 +112,20 @@ class Frames:
         """The same rows as MFCCs, whatever the front end. This reads no audio."""
         return self if isinstance(self.front_end, Mfcc) else self._cepstral
 
+    def log_mel(self) -> Self:
+        """The same rows as standardised mel bands, whatever the front end. This reads no audio."""
+        return self._log_mel
+
     @cached_property
     def _cepstral(self) -> Self:
-        front_end = Mfcc(**{each.name: getattr(self.front_end, each.name) for each in fields(Mfcc)})
+        return self._from_spectra(Mfcc)
+
+    @cached_property
+    def _log_mel(self) -> Self:
+        return self._from_spectra(LogMel)
+
+    def _from_spectra(self, kind: type[LogMel]) -> Self:
+        front_end = kind(**{each.name: getattr(self.front_end, each.name) for each in fields(kind)})
         sources = tuple(replace(source, embedding=None) for source in self.sources)
         matrix = normalise(sources, self.speakers, front_end)
         return replace(self, matrix=matrix, front_end=front_end, sources=sources)
