@@ -15,7 +15,7 @@ from common.recipe import Recipe, mean_and_spread, run
 from matplotlib.figure import Figure
 
 from speechmani import PhoneLabeller, Segment, jobs, read_corpus, tract
-from speechmani.corpus import Recording, broad_class, ipa_of, write_table
+from speechmani.corpus import Recording, broad_class, ipa_of, is_silence, write_table
 from speechmani.measure import MIDDLE, STEADY, LabelledToken, formant_tracks, measure_tokens
 
 GROUPS = {"men": ("m", 5000), "women": ("w", 6000), "children": ("bg", 6000)}
@@ -25,6 +25,7 @@ GROSS = 0.2
 def main(recipe: Recipe) -> None:
     corrected_tracks(recipe)
     hillenbrand(recipe)
+    intensity(recipe)
     high_voices(recipe)
     tones(recipe)
     if not recipe.quick:
@@ -134,6 +135,33 @@ def by_praat(recording: Recording, ceiling_hz: float) -> tuple[np.ndarray, float
 def is_gross(found: np.ndarray, truth: np.ndarray) -> np.ndarray:
     is_off = ~(np.abs(found / truth - 1) <= GROSS) & ~np.isnan(truth)
     return is_off.reshape(len(truth), -1).any(axis=1)
+
+
+def intensity(recipe: Recipe) -> None:
+    recordings = read_corpus(recipe.corpus("voxangeles")).recordings[:: 20 if recipe.quick else 1]
+    tokens = [
+        LabelledToken(r, s, r.speaker)
+        for r in recordings
+        for s in r.segments
+        if s.duration_s >= 0.08 and not is_silence(s.label)
+    ]
+    contours = {r.name: parselmouth.Sound(str(r.path)).to_intensity() for r in recordings}
+    found = measure_tokens(recordings, tokens)
+    praat = [
+        contours[t.recording.name].get_value((t.segment.start + t.segment.end) / 2)
+        for t in found.tokens
+    ]
+    differences = np.abs(found.whole["intensity_db"] - praat)
+    recipe.table(
+        "Intensity beside Praat's, at the middle of the tokens of VoxAngeles of 80 ms or more.",
+        [
+            {
+                "Tokens": len(tokens),
+                "Within 1 dB (%)": f"{100 * np.mean(differences <= 1):.1f}",
+                "Median difference (dB)": f"{np.nanmedian(differences):.2f}",
+            }
+        ],
+    )
 
 
 def high_voices(recipe: Recipe) -> None:

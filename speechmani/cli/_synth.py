@@ -1,6 +1,5 @@
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -9,18 +8,6 @@ from speechmani.cli._console import say, show_table
 from speechmani.cli._options import JobsOption, OverwriteOption, SeedOption, numbers_option
 
 SOUND, VOICE, CORPUS = "The sound", "Voice quality", "A corpus"
-
-
-class Voice(StrEnum):
-    man = "man"
-    woman = "woman"
-    child = "child"
-
-
-class Pulse(StrEnum):
-    lf = "lf"
-    rosenberg = "rosenberg"
-    impulse = "impulse"
 
 
 def _option(panel: str, text: str, **settings: Any) -> Any:
@@ -36,7 +23,8 @@ def synth(
         typer.Argument(metavar="PHONES", help="What to say, or a corpus's inventory."),
     ] = None,
     voice: Annotated[
-        Voice | None, _option(SOUND, "Who speaks.", metavar="man|woman|child", show_default="man")
+        Literal["man", "woman", "child"] | None,
+        _option(SOUND, "Who speaks.", metavar="man|woman|child", show_default="man"),
     ] = None,
     duration: Annotated[
         Any,
@@ -65,7 +53,7 @@ def synth(
     ] = None,
     sample_rate: Annotated[int, _option(SOUND, "Samples a second.", metavar="HZ")] = 16_000,
     pulse: Annotated[
-        Pulse | None,
+        Literal["lf", "rosenberg", "impulse"] | None,
         _option(VOICE, "The glottal pulse.", metavar="lf|rosenberg|impulse", show_default="lf"),
     ] = None,
     rd: Annotated[
@@ -81,7 +69,9 @@ def synth(
     ] = None,
     aspiration: Annotated[
         float | None,
-        _option(VOICE, "The level of breath noise, relative to the voice.", metavar="X"),
+        _option(
+            VOICE, "Breath noise, relative to the voice: 0.05 is 5%.", metavar="X", min=0, max=1
+        ),
     ] = None,
     speakers: Annotated[
         int | None, _option(CORPUS, "Make a corpus of this many speakers.", min=1, metavar="N")
@@ -116,7 +106,7 @@ def synth(
         phones,
         speakers=speakers,
         utterances=utterances,
-        voice=voice and voice.value,
+        voice=voice,
         areas=areas,
         formants_hz=formants,
         duration_s=duration,

@@ -183,7 +183,11 @@ def _with_onset_times(ends: Sequence[Syllable], vot_ms: OneOrTwo) -> Sequence[Sy
         return ends
     times = [max(each.vot_s, -CLOSURE_S) for each in onsets]
     if vot_ms is not None:
-        times = [ms / 1000 for ms in _pair(vot_ms, "vot_ms", -1000 * CLOSURE_S, 200)]
+        given = _pair(vot_ms, "vot_ms", -1000 * CLOSURE_S, 200)
+        if 0 < max(map(abs, given)) < 1:
+            meant = ",".join(dict.fromkeys(f"{1000 * each:g}" for each in given))
+            raise SpeechmaniError(f"--vot is in milliseconds, not seconds. Give --vot {meant}.")
+        times = [ms / 1000 for ms in given]
     elif onsets[0].place != onsets[1].place and abs(times[0] - times[1]) < 0.025:
         times[1] = times[0]
     if max(times) > 0.6 * (shortest := min(end.vowel.duration_s for end in ends)):

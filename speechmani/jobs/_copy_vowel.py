@@ -53,7 +53,7 @@ def _copied(recording: Recording, token: Segment) -> MovingVowel:
     offset = max(token.start - _CONTEXT_S, 0)
     samples = read_samples(recording, offset, token.end + _CONTEXT_S, RATE)
     tracker = LearnedTracker.for_speaker([samples], RATE)
-    tracks = formant_tracks(samples, RATE, tracker=tracker).recorded_at(recording.sample_rate)
+    tracks = formant_tracks(samples, RATE, tracker=tracker)
     inside = (token.start <= offset + tracks.time_s) & (offset + tracks.time_s <= token.end)
     values = np.column_stack([pitch_track(samples, RATE).f0_hz, tracks.frequency_hz[:, :3]])[inside]
     if (np.isnan(values).mean(axis=0) > 0.7).any():

@@ -11,6 +11,9 @@ from scipy.spatial import KDTree
 from speechmani.base import SpeechmaniError, track, use_workers
 from speechmani.corpus import (
     MeasuredVowel,
+    broad_class,
+    ipa_of,
+    is_silence,
     output_folder,
     read_vowel_formants,
     write_audio,
@@ -84,7 +87,7 @@ def manifold(
     (1, True)
     """
     out = Path(out)
-    real = [] if vowels is None else read_vowel_formants(Path(vowels))
+    real = [] if vowels is None else _real_vowels(Path(vowels))
     if vowels is not None and Path(vowels).resolve() == (out / _PARAMETERS).resolve():
         raise SpeechmaniError(f"{vowels}: the results would replace this. Choose another folder.")
     physics = Physics.lossless() if lossless else Physics()
@@ -134,6 +137,17 @@ def manifold(
             coverage=result.coverage,
         )
     return result
+
+
+def _real_vowels(table: Path) -> list[MeasuredVowel]:
+    """Without the consonants, whose formants are also in the table that `measure` writes."""
+    rows = read_vowel_formants(table)
+    sounds = ipa_of(row.label for row in rows)
+    consonants = {label for label, ipa in sounds.items() if broad_class(ipa) != "vowel"}
+    pauses = {row.label for row in rows if row.label and is_silence(row.label)}
+    if vowels := [row for row in rows if row.label not in consonants | pauses]:
+        return vowels
+    raise SpeechmaniError(f"{table}: every row is a consonant or a pause. Give a table of vowels.")
 
 
 def _sounds(sampled: VowelManifold, rows: np.ndarray, physics: Physics) -> np.ndarray:

@@ -38,8 +38,11 @@ from speechmani.measure import (
     BurgTracker,
     LabelledToken,
     Measurements,
+    Part,
     RecordingTracks,
+    cells,
     measure_tokens,
+    measurement_table,
 )
 from speechmani.report import write_measurement_report
 
@@ -49,7 +52,7 @@ if TYPE_CHECKING:
 TABLE_NAME, REPORT_NAME = "measurements.csv", "report.html"
 MOST_POINTS = 101
 _MOST_WORKBOOK_ROWS = 100_000
-_TRACK_COLUMNS = ("time", "f0_hz", "f1_hz", "f2_hz", "f3_hz", "f4_hz")
+_TRACK_COLUMNS = ("f0_hz", "f1_hz", "f2_hz", "f3_hz", "f4_hz")
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,7 @@ def measure(
         )
         opened.add_problems(measured.problems)
         with step("Writing the results"):
-            columns, methods = measured.columns(), _methods(burg)
+            columns, methods = measurement_table(measured), _methods(burg)
             rows = list(zip(*columns.values(), strict=True))
             write_table(stage / TABLE_NAME, list(columns), rows)
             if len(rows) <= _MOST_WORKBOOK_ROWS:
@@ -150,7 +153,7 @@ def _percentages(points: str | Sequence[float]) -> list[float]:
     if (
         len(found) > MOST_POINTS
         or not all(0 <= each <= 100 for each in found)
-        or 0 < max(found, default=0) < 1
+        or 0 < max(found, default=0) <= 1
     ):
         raise SpeechmaniError(
             f"--points: give up to {MOST_POINTS} percentages from 0 to 100, as in 20,50,80."
@@ -163,7 +166,9 @@ def _burg(tracker: str, ceiling_hz: float | None) -> BurgTracker | None:
         raise SpeechmaniError(f"--tracker {tracker}: no such tracker. Choose learned or burg.")
     if tracker == "learned" and ceiling_hz is not None:
         raise SpeechmaniError("--ceiling is for --tracker burg. The learned tracker needs none.")
-    return None if tracker == "learned" else BurgTracker(ceiling_hz or BurgTracker.ceiling_hz)
+    if tracker == "learned":
+        return None
+    return BurgTracker() if ceiling_hz is None else BurgTracker(ceiling_hz)
 
 
 def _tokens(
@@ -199,12 +204,11 @@ def _in_context(
             )
 
 
-def _write_tracks(folder: Path, recording: Recording, tracks: RecordingTracks) -> None:
-    rows = np.column_stack([tracks.time_s.round(3), tracks.values[:, :5].astype(float).round(1)])
-    cells = ([None if np.isnan(value) else value for value in row.tolist()] for row in rows)
-    write_table(
-        folder / PurePosixPath(recording.name).with_suffix(".tracks.csv"), _TRACK_COLUMNS, cells
-    )
+def _write_tracks(folder: Path, part: Part, tracks: RecordingTracks) -> None:
+    columns = {"time": cells(tracks.time_s, 3)}
+    columns |= {name: cells(tracks.columns[name]) for name in _TRACK_COLUMNS}
+    file = PurePosixPath(part.recording.name).with_suffix(".tracks.csv")
+    write_table(folder / file, list(columns), zip(*columns.values(), strict=True))
 
 
 def _methods(burg: BurgTracker | None) -> str:
@@ -213,9 +217,11 @@ def _methods(burg: BurgTracker | None) -> str:
         formants = f"Burg's method ({burg.count} formants below {burg.ceiling_hz:g} Hz)"
     return (
         f"Measurements were made with speechmani {__version__} at each token's midpoint. Formants "
-        f"were tracked every 10 ms by {formants}, and f0 by autocorrelation between 50 and 800 Hz. "
-        "Spectral moments are of the middle half of each fricative, from 500 Hz up to at most "
-        "11,025 Hz."
+        f"were tracked every 10 ms by {formants}, and f0 by autocorrelation between 50 and 1,600 "
+        "Hz. Spectral moments are of the middle half of each fricative, from 500 Hz up to at most "
+        "11,025 Hz. Vowels were normalised by Lobanov's method and by Nearey's formant-extrinsic "
+        "method (one log-mean of F1 to F3), from each speaker's vowel means over the tokens marked "
+        "in_means."
     )
 
 

@@ -44,12 +44,16 @@ from speechmani.tract import (
     formants,
     invert_formants,
     parse_phones,
+    positive,
     speak,
     split_inventory,
     whole,
+    within,
 )
 
 _FITTED_NAME = "vowel"
+_LONGEST_PHONE_S = 15.0
+_WORST_FIT = 0.05
 _TRAITS = ("voice", "length_cm", "f0_hz")
 _QUALITIES = ("rd", "jitter", "shimmer", "aspiration")
 
@@ -110,6 +114,14 @@ def synth(
     >>> [file.path.as_posix() for file in corpus.files]
     ['corpus/man01/001.wav', 'corpus/woman02/001.wav']
     """
+    if (
+        duration_s is not None
+        and (longest := positive(duration_s, "duration_s").max(initial=0)) > _LONGEST_PHONE_S
+    ):
+        raise SpeechmaniError(
+            f"--duration is in seconds, and a phone lasts at most {_LONGEST_PHONE_S:g}. For "
+            f"{longest:g} ms, give {longest / 1000:g}."
+        )
     if copy is not None:
         if any(each is not None for each in (phones or None, speakers, areas, formants_hz, source)):
             raise SpeechmaniError(
@@ -148,7 +160,7 @@ def synth(
         nominal = checked_voice(voice).length_cm if length_cm is None else length_cm
         if phones or shapes:
             raise SpeechmaniError("Give either formants, or phones and areas, but not both.")
-        shapes = {_FITTED_NAME: invert_formants(formants_hz, length_cm=nominal).tract}
+        shapes = {_FITTED_NAME: _with_formants(formants_hz, nominal)}
         length_cm = None
     path, phones = _checked_wav(Path(out)), phones or list(shapes)
     utterance = speak(
@@ -165,6 +177,17 @@ def synth(
     parsed = parse_phones(phones, voice, shapes, length_cm)
     plain = {phone.label: phone.vowels[0] for phone in parsed if len(phone.vowels) == 1}
     return _write_one(path, utterance, voice, plain, overwrite)
+
+
+def _with_formants(formants_hz: Sequence[float], length_cm: float) -> Tract:
+    within(length_cm, "length_cm", 5, 50)
+    fit = invert_formants(within(formants_hz, "formants_hz", 100), length_cm=length_cm)
+    if fit.error > _WORST_FIT:
+        raise SpeechmaniError(
+            f"No tract of about {length_cm:g} cm comes within {_WORST_FIT:.0%} of those formants. "
+            "Check them, or give another --voice or --length."
+        )
+    return fit.tract
 
 
 def _changed(

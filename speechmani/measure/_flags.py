@@ -1,10 +1,10 @@
 """Why a token's measurements are doubtful."""
 
-import warnings
+from enum import StrEnum
 
 import numpy as np
 
-from speechmani.measure._normalisation import nearey
+from speechmani.measure._normalisation import Vowels
 
 SHORTEST_MS = 40.0
 FAR_SD = 3.0
@@ -13,58 +13,44 @@ LEAST_FAR = 0.18
 UNCERTAIN = 0.12
 FEWEST_TOKENS = 6
 FAR_OCTAVES = 0.7
+LEAST_CONFIDENCE = 0.7
 
 
-def flags(
-    *,
-    labels: np.ndarray,
-    speakers: np.ndarray,
-    is_vowel: np.ndarray,
-    durations_ms: np.ndarray,
-    f0_hz: np.ndarray,
-    formants_hz: np.ndarray,
-    uncertainty_hz: np.ndarray,
-    is_clipped: np.ndarray,
-) -> list[str]:
-    """Each token's reasons, parted by semicolons. Formants are ``(tokens, times, formants)``."""
-    vowels = np.where(is_vowel[:, None, None], formants_hz, np.nan)
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of empty medians
-        reasons = {
-            "outlier": _is_outlier(vowels, speakers, labels),
-            "uncertain": (uncertainty_hz > UNCERTAIN * vowels).any(axis=(1, 2)),
-            "no formants": is_vowel & np.isnan(vowels[..., :2]).any(axis=(1, 2)),
-            "pitch outlier": is_vowel & _is_far_in_pitch(f0_hz, speakers),
-            "short": is_vowel & (durations_ms < SHORTEST_MS),
-            "unvoiced": is_vowel & np.isnan(f0_hz),
-            "clipped": is_clipped,
-        }
-    return [
-        "; ".join(name for name, found in reasons.items() if found[n]) for n in range(len(labels))
-    ]
+class Flag(StrEnum):
+    OUTLIER = "outlier"
+    UNCERTAIN = "uncertain"
+    NO_FORMANTS = "no formants"
+    PITCH_OUTLIER = "pitch outlier"
+    SHORT = "short"
+    UNVOICED = "unvoiced"
+    CLIPPED = "clipped"
+    NARROW_BAND = "narrow band"
+    DOUBTFUL_LABEL = "doubtful label"
+
+    @property
+    def excludes(self) -> bool:
+        """Whether a token with this flag is left out of means. The others leave its F1 and F2."""
+        return self not in (Flag.PITCH_OUTLIER, Flag.UNVOICED, Flag.NARROW_BAND)
 
 
-def _is_outlier(formants_hz: np.ndarray, speakers: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def is_outlier(vowels: Vowels) -> np.ndarray:
     """Far from the speaker's other tokens of the phone or, if those are few, from everyone's."""
-    is_far, logs = np.zeros(len(labels), bool), np.log(formants_hz)
-    normalised = np.log(nearey(formants_hz, speakers, labels))
-    for label in np.unique(labels):
-        rows = np.flatnonzero(labels == label)
-        is_far[rows] = _is_far(normalised[rows])
-        for speaker in np.unique(speakers[rows]):
-            if len(own := rows[speakers[rows] == speaker]) >= FEWEST_TOKENS:
-                is_far[own] = _is_far(logs[own])
+    is_far, logs = np.zeros(len(vowels.phones), bool), np.log(vowels.formants_hz)
+    normalised = np.log(vowels.nearey())
+    for phone in np.unique(vowels.phones[vowels.in_means]):
+        rows = np.flatnonzero(vowels.phones == phone)
+        is_far[rows] = _is_far(normalised[rows], vowels.in_means[rows])
+        for speaker in np.unique(vowels.speakers[rows]):
+            own = rows[vowels.speakers[rows] == speaker]
+            if vowels.in_means[own].sum() >= FEWEST_TOKENS:
+                is_far[own] = _is_far(logs[own], vowels.in_means[own])
     return is_far
 
 
-def _is_far(values: np.ndarray) -> np.ndarray:
-    distances = np.abs(values - np.nanmedian(values, axis=0))
-    spread = 1.4826 * np.nanmedian(distances, axis=0)  # a standard deviation that outliers spare
-    is_far = distances > np.maximum(FAR_SD * spread, LEAST_FAR)
-    return is_far.any(axis=(1, 2)) & (len(values) >= FEWEST_TOKENS)
-
-
-def _is_far_in_pitch(f0_hz: np.ndarray, speakers: np.ndarray) -> np.ndarray:
-    octaves = np.log2(f0_hz)
-    for speaker in np.unique(speakers):
-        octaves[speakers == speaker] -= np.nanmedian(octaves[speakers == speaker])
-    return np.abs(octaves) > FAR_OCTAVES
+def _is_far(values: np.ndarray, is_typical: np.ndarray) -> np.ndarray:
+    if is_typical.sum() < FEWEST_TOKENS:
+        return np.zeros(len(values), bool)
+    distances = np.abs(values - np.nanmedian(values[is_typical], axis=0))
+    # This is a standard deviation that the outliers themselves do not widen.
+    spread = 1.4826 * np.nanmedian(distances[is_typical], axis=0)
+    return (distances > np.maximum(FAR_SD * spread, LEAST_FAR)).any(axis=(1, 2))

@@ -2,8 +2,9 @@
 
 from numpy.typing import ArrayLike
 
+from speechmani.measure._band import band_top_hz
 from speechmani.measure._burg import BurgTracker
-from speechmani.measure._framing import at_analysis_rate
+from speechmani.measure._framing import RATE, at_analysis_rate
 from speechmani.measure._learned import LearnedTracker
 from speechmani.measure._tracks import FormantTracks
 
@@ -24,4 +25,5 @@ def formant_tracks(
     >>> np.allclose(found, formants(tract).frequency_hz, rtol=0.04)
     True
     """
-    return tracker.track(at_analysis_rate(samples, sample_rate)).recorded_at(sample_rate)
+    sound = at_analysis_rate(samples, sample_rate)
+    return tracker.track(sound).recorded_at(min(2 * band_top_hz(sound, RATE), sample_rate))

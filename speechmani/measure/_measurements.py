@@ -1,67 +1,49 @@
-"""The table of measurements: a row for each labelled token."""
+"""What was measured on each token, and what follows from all of them together."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
-from speechmani.base import Segment, map_workers
-from speechmani.corpus import FileError, Problem, Recording, broad_class, ipa_of, read_samples
-from speechmani.measure import _normalisation as normalisation
-from speechmani.measure._flags import flags
+from speechmani.corpus import Problem, broad_class, ipa_of
+from speechmani.measure import _flags as limits
+from speechmani.measure._band import FRICATIVE_HZ, NARROW_HZ
+from speechmani.measure._flags import Flag, is_outlier
 from speechmani.measure._formants import FormantTracker
-from speechmani.measure._moments import spectral_moments
-from speechmani.measure._recording_tracks import (
-    BANDWIDTHS,
-    F0,
-    FREQUENCIES,
-    INTENSITY,
-    UNCERTAINTIES,
-    RecordingTracks,
-    tracker_for,
-)
+from speechmani.measure._normalisation import Vowels
+from speechmani.measure._recording_tracks import Columns, side_by_side
+from speechmani.measure._tokens import LabelledToken
 
 CONTOUR = np.linspace(0.1, 0.9, 9)
 """The shares of its duration at which every token is measured, for figures and for flags."""
 MIDDLE, STEADY = 4, [1, 4, 7]
-_FULL_SCALE, _CLIPPED_SAMPLES = 0.999, 3
-
-
-@dataclass(frozen=True)
-class LabelledToken:
-    """A `segment` to be measured, and what the table says about it besides."""
-
-    recording: Recording
-    segment: Segment
-    speaker: str
-    word: str = ""
-    previous: str = ""
-    next: str = ""
-    source: str = "given"
 
 
 @dataclass(frozen=True, eq=False)
 class Measurements:
-    """`contours` and `at_points` are ``(tokens, times, columns)`` of `RecordingTracks`."""
+    """Every array has a row for each of the `tokens`.
+
+    `contours` holds the tracks at each share in `CONTOUR`, and `at_points` at each of the user's
+    `points`. `whole` holds what has one value for a token, such as ``intensity_db``.
+    """
 
     tokens: Sequence[LabelledToken]
     points: Sequence[float]
-    contours: np.ndarray
-    at_points: np.ndarray
-    moments: np.ndarray
-    is_clipped: np.ndarray
+    contours: Columns
+    at_points: Columns
+    whole: Columns
     trackers: Mapping[str, FormantTracker]
     problems: tuple[Problem, ...]
 
     @cached_property
     def labels(self) -> np.ndarray:
-        return np.array([token.segment.label for token in self.tokens])
+        return np.array([token.segment.label for token in self.tokens], str)
 
     @cached_property
     def speakers(self) -> np.ndarray:
-        return np.array([token.speaker for token in self.tokens])
+        return np.array([token.speaker for token in self.tokens], str)
 
     @cached_property
     def durations_ms(self) -> np.ndarray:
@@ -69,157 +51,88 @@ class Measurements:
 
     @property
     def f0_hz(self) -> np.ndarray:
-        return self.contours[..., F0]
+        return self.contours["f0_hz"]
 
-    @property
+    @cached_property
     def formants_hz(self) -> np.ndarray:
-        return self.contours[..., FREQUENCIES]
+        """F1 to F3 as ``(tokens, CONTOUR, formants)``."""
+        return side_by_side(self.contours)
+
+    @cached_property
+    def classes(self) -> np.ndarray:
+        """Each token's broad class. A label of unknown sound is a vowel if it is mostly voiced."""
+        sounds, is_voiced = ipa_of(self.labels.tolist()), ~np.isnan(self.f0_hz[:, MIDDLE])
+        classes: dict[str, str] = {label: broad_class(ipa) for label, ipa in sounds.items()}
+        for label in set(self.labels) - sounds.keys():
+            classes[label] = "vowel" if is_voiced[self.labels == label].mean() > 0.5 else ""
+        return np.array([classes[label] for label in self.labels], str)
 
     @cached_property
     def is_vowel(self) -> np.ndarray:
-        """A label whose sound is unknown counts as a vowel if most of its tokens are voiced."""
-        sounds, is_voiced = ipa_of(self.labels.tolist()), ~np.isnan(self.f0_hz[:, MIDDLE])
-        vowels = [
-            label
-            for label in set(self.labels)
-            if (
-                broad_class(sounds[label]) == "vowel"
-                if label in sounds
-                else is_voiced[self.labels == label].mean() > 0.5
+        return self.classes == "vowel"
+
+    @cached_property
+    def semitones(self) -> np.ndarray:
+        """The pitch contours, in semitones from the median of the speaker's vowels."""
+        semitones = 12 * np.log2(self.f0_hz)
+        is_voiced_vowel = self.is_vowel & ~np.isnan(semitones[:, MIDDLE])
+        for speaker in np.unique(self.speakers):
+            own = self.speakers == speaker
+            usual = semitones[own & is_voiced_vowel, MIDDLE]
+            semitones[own] -= np.median(usual) if len(usual) else np.nan
+        return semitones
+
+    @cached_property
+    def flagged(self) -> dict[Flag, np.ndarray]:
+        """Which tokens have each flag. They concern the midpoint and any `points`."""
+        formants_hz, uncertainty_hz = (
+            np.hstack(
+                [side_by_side(self.contours, n)[:, [MIDDLE]], side_by_side(self.at_points, n)]
             )
-        ]
-        return np.isin(self.labels, vowels)
+            for n in ("f{}_hz", "f{}_uncertainty_hz")
+        )
+        is_fricative = np.isin(self.classes, ["fricative", "affricate"])
+        of_vowels = {
+            Flag.UNCERTAIN: (uncertainty_hz > limits.UNCERTAIN * formants_hz).any(axis=(1, 2)),
+            Flag.NO_FORMANTS: np.isnan(formants_hz[..., :2]).any(axis=(1, 2)),
+            Flag.PITCH_OUTLIER: np.abs(self.semitones[:, MIDDLE]) > 12 * limits.FAR_OCTAVES,
+            Flag.SHORT: self.durations_ms < limits.SHORTEST_MS,
+            Flag.UNVOICED: np.isnan(self.f0_hz[:, MIDDLE]),
+        }
+        found = {flag: self.is_vowel & is_so for flag, is_so in of_vowels.items()} | {
+            Flag.CLIPPED: self.whole["is_clipped"] > 0,
+            Flag.NARROW_BAND: self.whole["band_hz"]
+            < np.where(is_fricative, FRICATIVE_HZ, NARROW_HZ),
+            Flag.DOUBTFUL_LABEL: np.array([_is_doubtful(token) for token in self.tokens], bool),
+        }
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of empty medians
+            found[Flag.OUTLIER] = is_outlier(self._vowels(formants_hz, _is_trusted(found)))
+        return {flag: found[flag] for flag in Flag}
 
     @cached_property
     def flags(self) -> list[str]:
-        """They concern the values in the table: those at the midpoint, and at any `points`."""
-        shown = np.concatenate([self.contours[:, [MIDDLE]], self.at_points], axis=1)
-        return flags(
-            labels=self.labels,
-            speakers=self.speakers,
-            is_vowel=self.is_vowel,
-            durations_ms=self.durations_ms,
-            f0_hz=self.f0_hz[:, MIDDLE],
-            formants_hz=shown[..., FREQUENCIES][..., :3],
-            uncertainty_hz=shown[..., UNCERTAINTIES][..., :3],
-            is_clipped=self.is_clipped,
-        )
+        """Each token's flags, parted by semicolons."""
+        names = np.array(list(self.flagged))
+        return ["; ".join(names[row]) for row in np.transpose(list(self.flagged.values()))]
 
-    def columns(self) -> dict[str, list[str | float | None]]:
-        """The table, column by column. None is a value that could not be measured."""
-        tokens, middle = self.tokens, self.contours[:, MIDDLE]
-        table: dict[str, list[str | float | None]] = {
-            "file": [token.recording.name for token in tokens],
-            "speaker": self.speakers.tolist(),
-            "start": [round(token.segment.start, 7) for token in tokens],
-            "end": [round(token.segment.end, 7) for token in tokens],
-            "label": self.labels.tolist(),
-            **{
-                name: [getattr(t, name) or None for t in tokens]
-                for name in ("word", "previous", "next")
-            },
-        }
+    @cached_property
+    def in_means(self) -> np.ndarray:
+        """The one set of tokens behind the charts, the means and the normalisation."""
+        return _is_trusted(self.flagged)
 
-        def add(pattern: str, values: np.ndarray, digits: int = 1, first: int = 1) -> None:
-            for number, column in enumerate(values.reshape(len(tokens), -1).T, start=first):
-                rounded = column.astype(float).round(digits).tolist()
-                table[pattern.format(number)] = [None if np.isnan(v) else v for v in rounded]
+    @cached_property
+    def vowels(self) -> Vowels:
+        """F1 to F3 at the midpoint. They are NaN for a consonant."""
+        return self._vowels(self.formants_hz[:, MIDDLE], self.in_means)
 
-        add("duration_ms", self.durations_ms)
-        add("f{}_hz", middle[:, : FREQUENCIES.stop], first=0)
-        for point, values in zip(self.points, self.at_points.swapaxes(0, 1), strict=True):
-            add(f"f{{}}_hz_{point:g}", values[:, :4], first=0)
-        add("b{}_hz", middle[:, BANDWIDTHS][:, :3])
-        add("f{}_uncertainty_hz", middle[:, UNCERTAINTIES][:, :3])
-        add("intensity_db", middle[:, INTENSITY])
-        for name, values in zip(
-            ("cog_hz", "spread_hz", "skewness", "kurtosis"), self.moments.T, strict=True
-        ):
-            add(name, values, 1 if name.endswith("hz") else 3)
-        vowels = np.where(self.is_vowel[:, None], middle[:, FREQUENCIES][:, :3], np.nan)
-        add("f{}_lobanov", normalisation.lobanov(vowels, self.speakers, self.labels), 3)
-        add("f{}_nearey", normalisation.nearey(vowels, self.speakers, self.labels), 3)
-        table["source"] = [token.source for token in tokens]
-        add("confidence", np.array([token.segment.confidence for token in tokens], float), 4)
-        return table | {"flag": [flag or None for flag in self.flags]}
+    def _vowels(self, formants_hz: np.ndarray, in_means: np.ndarray) -> Vowels:
+        of_vowels = np.where(self.is_vowel, formants_hz.T, np.nan).T
+        return Vowels(of_vowels, self.speakers, self.labels, self.is_vowel & in_means)
 
 
-TrackWriter = Callable[[Recording, RecordingTracks], None]
+def _is_doubtful(token: LabelledToken) -> bool:
+    return token.source == "predicted" and (token.segment.confidence or 0) < limits.LEAST_CONFIDENCE
 
 
-def measure_tokens(
-    recordings: Sequence[Recording],
-    tokens: Sequence[LabelledToken],
-    *,
-    points: Sequence[float] = (),
-    tracker: FormantTracker | None = None,
-    write_tracks: TrackWriter | None = None,
-) -> Measurements:
-    """`points` are percentages. With no `tracker`, the learned one adapts to each speaker.
-
-    `write_tracks` is given every recording's tracks, whether it has tokens or not.
-    """
-    own: dict[str, list[LabelledToken]] = defaultdict(list)
-    for token in tokens:
-        own[token.recording.name].append(token)
-    wanted = [each for each in recordings if write_tracks or each.name in own]
-    trackers = (
-        speakers_trackers(wanted) if tracker is None else {r.speaker: tracker for r in wanted}
-    )
-    sounds = ipa_of(token.segment.label for token in tokens)
-    noisy = {
-        name for name, sound in sounds.items() if broad_class(sound) in ("fricative", "affricate")
-    }
-    shares = [*CONTOUR, *(point / 100 for point in points)]
-    tasks = [(r, [t.segment for t in own[r.name]], trackers[r.speaker]) for r in wanted]
-    found = list(map_workers(partial(_measure, shares, noisy, write_tracks), tasks, "Measuring"))
-    problems = tuple(each for each in found if isinstance(each, Problem))
-    kept = [
-        t
-        for r, each in zip(wanted, found, strict=True)
-        if not isinstance(each, Problem)
-        for t in own[r.name]
-    ]
-    empty = np.empty((0, len(shares), INTENSITY + 1), np.float32), np.empty((0, 5))
-    parts = (each for each in found if not isinstance(each, Problem))
-    values, extras = map(np.concatenate, zip(empty, *parts, strict=True))
-    contours, at_points = np.split(values, [len(CONTOUR)], axis=1)
-    return Measurements(
-        kept, points, contours, at_points, extras[:, :4], extras[:, 4] > 0, trackers, problems
-    )
-
-
-def speakers_trackers(recordings: Sequence[Recording]) -> dict[str, FormantTracker]:
-    voices = defaultdict(list)
-    for recording in recordings:
-        voices[recording.speaker].append(recording)
-    return dict(
-        zip(voices, map_workers(tracker_for, list(voices.values()), "Listening"), strict=True)
-    )
-
-
-def _measure(
-    shares: Sequence[float],
-    noisy: set[str],
-    write_tracks: TrackWriter | None,
-    task: tuple[Recording, list[Segment], FormantTracker],
-) -> tuple[np.ndarray, np.ndarray] | Problem:
-    recording, segments, tracker = task
-    try:
-        tracks = RecordingTracks.of(recording, tracker, everywhere=write_tracks is not None)
-        extras = [_of_samples(recording, each, each.label in noisy) for each in segments]
-    except FileError as error:
-        return Problem(recording.name, error.args[1])
-    if write_tracks:
-        write_tracks(recording, tracks)
-    values = np.array([tracks.at(each, shares) for each in segments], np.float32)
-    return values.reshape(-1, len(shares), INTENSITY + 1), np.reshape(extras, (-1, 5))
-
-
-def _of_samples(recording: Recording, token: Segment, is_noisy: bool) -> list[float]:
-    """The moments of the token's middle half, and whether that is clipped."""
-    rate, middle = recording.sample_rate, (token.start + token.end) / 2
-    reach_s = min(token.duration_s / 4, 1.0)
-    samples = read_samples(recording, middle - reach_s, middle + reach_s, rate)
-    moments = spectral_moments(samples, rate) if is_noisy else np.full(4, np.nan)
-    return [*moments, float((np.abs(samples) >= _FULL_SCALE).sum() >= _CLIPPED_SAMPLES)]
+def _is_trusted(flagged: Mapping[Flag, np.ndarray]) -> np.ndarray:
+    return ~np.any([is_so for flag, is_so in flagged.items() if flag.excludes], axis=0)

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+MOMENTS = ("cog_hz", "spread_hz", "skewness", "kurtosis")
 BAND_HZ = (500.0, 11_025.0)
-"""Voicing lies below this band. Its top keeps recordings at different sample rates comparable."""
+"""Voicing lies below this band. Its top makes all sample rates from 22,050 Hz comparable."""
 WINDOW_S = 0.015
 
 
@@ -19,7 +20,8 @@ def spectral_moments(samples: np.ndarray, sample_rate: int) -> np.ndarray:
     width = min(round(WINDOW_S * sample_rate), len(samples))
     if width < 16 or not samples.any():
         return np.full(4, np.nan)
-    windows = sliding_window_view(samples.astype(float), width)[:: width // 2] * np.hanning(width)
+    centred = samples - samples.mean(dtype=float)
+    windows = sliding_window_view(centred, width)[:: width // 2] * np.hanning(width)
     hertz = np.fft.rfftfreq(width, 1 / sample_rate)
     power = (np.abs(np.fft.rfft(windows)) ** 2).mean(axis=0) * (hertz == hertz.clip(*BAND_HZ))
     centre = np.average(hertz, weights=power + 1e-300)

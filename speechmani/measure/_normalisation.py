@@ -1,6 +1,7 @@
 """Taking the speaker out of vowel formants. Each vowel counts alike, however often it is said."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,36 +9,45 @@ FEWEST_VOWELS = 3
 """A speaker with fewer different vowels is not normalised: their mean would say little."""
 
 
-def lobanov(formants_hz: np.ndarray, speakers: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Each formant in standard deviations from the speaker's mean (Lobanov 1971).
+@dataclass(frozen=True, eq=False)
+class Vowels:
+    """A row of `formants_hz` for each token. Only those `in_means` describe their speaker."""
 
-    >>> lobanov(np.array([[300.0], [500], [700]]), np.array(["ana"] * 3), np.array(list("iea"))).T
-    array([[-1.,  0.,  1.]])
-    """
-    scores = np.full(formants_hz.shape, np.nan)
-    for own, means in _vowel_means(formants_hz, speakers, labels):
-        scores[own] = (formants_hz[own] - means.mean(axis=0)) / (means.std(axis=0, ddof=1) + 1e-12)
-    return scores
+    formants_hz: np.ndarray
+    speakers: np.ndarray
+    phones: np.ndarray
+    in_means: np.ndarray
 
+    def lobanov(self) -> np.ndarray:
+        """Each formant in standard deviations from the speaker's mean (Lobanov 1971).
 
-def nearey(formants_hz: np.ndarray, speakers: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Each formant over the geometric mean of all the speaker's formants (Nearey 1978)."""
-    ratios, logs = np.full(formants_hz.shape, np.nan), np.log(formants_hz)
-    for own, means in _vowel_means(logs, speakers, labels):
-        ratios[own] = np.exp(logs[own] - means.mean())
-    return ratios
+        >>> ana = np.array(["ana"] * 3), np.array(list("iea")), np.ones(3, bool)
+        >>> Vowels(np.array([[300.0], [500], [700]]), *ana).lobanov().T
+        array([[-1.,  0.,  1.]])
+        """
+        scores = np.full(self.formants_hz.shape, np.nan)
+        for own, means in self._means(self.formants_hz):
+            spread = means.std(axis=0, ddof=1)
+            scores[own] = ((self.formants_hz[own] - means.mean(axis=0)) / spread).filled(np.nan)
+        return scores
 
+    def nearey(self) -> np.ndarray:
+        """Each formant over one geometric mean of all the speaker's formants.
 
-def _vowel_means(
-    values: np.ndarray, speakers: np.ndarray, labels: np.ndarray
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each speaker's rows, and the mean of each of their vowels over the complete rows."""
-    is_complete = ~np.isnan(values).reshape(len(values), -1).any(axis=1)
-    for speaker in np.unique(speakers):
-        own = np.flatnonzero(speakers == speaker)
-        rows = own[is_complete[own]]
-        means = [
-            values[rows[labels[rows] == each]].mean(axis=0) for each in np.unique(labels[rows])
-        ]
-        if len(means) >= FEWEST_VOWELS:
-            yield own, np.array(means)
+        This is Nearey's (1978) formant-extrinsic method, with a shared log-mean, as a ratio.
+        """
+        ratios, logs = np.full(self.formants_hz.shape, np.nan), np.log(self.formants_hz)
+        for own, means in self._means(logs):
+            ratios[own] = np.exp(logs[own] - means.mean(axis=0).filled(np.nan).mean())
+        return ratios
+
+    def _means(self, values: np.ndarray) -> Iterator[tuple[np.ndarray, np.ma.MaskedArray]]:
+        """Each speaker's rows, and the mean of each of their vowels."""
+        known = np.ma.masked_invalid(values)
+        for speaker in np.unique(self.speakers):
+            own = np.flatnonzero(self.speakers == speaker)
+            rows = own[self.in_means[own]]
+            phones = self.phones[rows]
+            means = [known[rows[phones == phone]].mean(axis=0) for phone in np.unique(phones)]
+            if len(means) >= FEWEST_VOWELS:
+                yield own, np.ma.stack(means)

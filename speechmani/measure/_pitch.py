@@ -1,7 +1,8 @@
 """Pitch by autocorrelation (Boersma 1993), in a range that the voice itself sets.
 
 A first path through each frame's candidate periods finds where the voice usually lies. A second
-path then pays for straying far from there, which removes most errors of an octave.
+path then pays for straying far from there, which removes most errors of an octave. Two things
+repeat without being a voice, and get no pitch: a formant that rings, as in whisper, and mains hum.
 """
 
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ from speechmani.measure._framing import (
 )
 from speechmani.measure._tracks import PitchTrack
 
-LOWEST_HZ, HIGHEST_HZ = 50.0, 800.0
+LOWEST_HZ, HIGHEST_HZ = 50.0, 1600.0
 
 _DECIMATION = 2
 _RATE = RATE // _DECIMATION
@@ -43,10 +44,16 @@ _VOICING_COST = 0.16
 _RANGE_REACH = 150
 _FREE_OCTAVES = 0.6
 _STRAYING_COST = 0.35
+_SQUEAL_HZ, _SQUEAL_PERIODICITY = 800.0, 0.85
+
+_LASTING_S, _LASTING_SHARE = 0.009, 0.7
+_LOWEST_F1_HZ = 230.0
+_MAINS_HZ = np.array([50.0, 60.0, 100.0, 120.0])
+_FEWEST_QUIET_FRAMES, _MOST_QUIET_FRAMES = 20, 100
 
 
 def pitch_track(samples: ArrayLike, sample_rate: float) -> PitchTrack:
-    """The pitch of one channel of speech every 10 ms, anywhere from 50 to 800 Hz.
+    """The pitch of one channel of speech every 10 ms, anywhere from 50 to 1,600 Hz.
 
     >>> from speechmani.tract import phone_tract, synthesize
     >>> track = pitch_track(synthesize(phone_tract("a"), f0_hz=220), 16_000)
@@ -57,8 +64,10 @@ def pitch_track(samples: ArrayLike, sample_rate: float) -> PitchTrack:
     count = frame_count(sound)
     if not count:
         return PitchTrack(*np.empty((3, 0)))
-    candidates = _Candidates.of(soxr.resample(sound, RATE, _RATE, "MQ"), count)
+    sound = soxr.resample(sound, RATE, _RATE, "MQ")
+    candidates = _Candidates.of(sound, count)
     octaves, merit = np.log2(candidates.f0_hz), candidates.merit()
+    merit[candidates.level < 2 * _hum_level(sound, candidates.level), 0] += 1
     rows = np.arange(count)
 
     path = _best_path(octaves, merit)
@@ -69,7 +78,7 @@ def pitch_track(samples: ArrayLike, sample_rate: float) -> PitchTrack:
     )
     straying = np.maximum(np.abs(octaves[:, 1:] - usual[:, None]) - _FREE_OCTAVES, 0)
     merit[:, 1:] -= _STRAYING_COST * np.minimum(straying, 1)
-    path = _best_path(octaves, merit)
+    path = _without_ringing(_best_path(octaves, merit), candidates)
 
     f0_hz = np.where(path > 0, candidates.f0_hz[rows, path], np.nan)
     periodicity = np.where(
@@ -84,20 +93,24 @@ class _Candidates:
 
     f0_hz: np.ndarray
     periodicity: np.ndarray
+    lasting: np.ndarray
+    """The correlation after as many periods as last `_LASTING_S`."""
     level: np.ndarray
     """Each frame's root mean square."""
 
     @classmethod
     def of(cls, sound: np.ndarray, count: int) -> "_Candidates":
         f0_hz, periodicity = np.ones((count, 1 + _CANDIDATES)), np.zeros((count, 1 + _CANDIDATES))
-        level = np.empty(count)
+        lasting, level = np.zeros_like(f0_hz), np.empty(count)
         for block in blocks(count, 500):
-            pieces = frames(sound, block.start, block.stop, _WINDOW, HOP // _DECIMATION)
-            pieces = pieces - pieces.mean(axis=1, keepdims=True)
+            pieces = _pieces(sound, block.start, block.stop)
             level[block] = pieces[:, 3 * _WINDOW // 8 : 5 * _WINDOW // 8].std(axis=1)
             correlation = _autocorrelation(pieces) / _window_correlation()
             f0_hz[block, 1:], periodicity[block, 1:] = _peaks(correlation)
-        return cls(f0_hz, periodicity, level)
+            periods = np.ceil(_LASTING_S * f0_hz[block, 1:])
+            lags = np.round(periods * _OVERSAMPLING * _RATE / f0_hz[block, 1:]).astype(int)
+            lasting[block, 1:] = np.take_along_axis(correlation, lags, axis=1)
+        return cls(f0_hz, periodicity, lasting, level)
 
     def merit(self) -> np.ndarray:
         merit = self.periodicity + _OCTAVE_BONUS * np.log2(self.f0_hz / 150)
@@ -106,11 +119,49 @@ class _Candidates:
         return merit
 
 
+def _pieces(sound: np.ndarray, first: int, stop: int) -> np.ndarray:
+    pieces = frames(sound, first, stop, _WINDOW, HOP // _DECIMATION)
+    return pieces - pieces.mean(axis=1, keepdims=True)
+
+
+def _without_ringing(path: np.ndarray, candidates: _Candidates) -> np.ndarray:
+    """Unvoice each stretch whose correlation dies away within a few of its supposed periods.
+
+    Noise, or pulses too far apart to have a pitch, make F1 ring. A voice goes on repeating.
+    """
+    chosen = np.arange(len(path)), path
+    stretch = np.cumsum(np.abs(np.diff(np.log2(candidates.f0_hz[chosen]), prepend=0)) > 0.3)
+    f0_hz, periodicity, lasting = (
+        np.bincount(stretch, values[chosen]) / np.maximum(np.bincount(stretch), 1)
+        for values in (candidates.f0_hz, candidates.periodicity, candidates.lasting)
+    )
+    rings = (f0_hz > _LOWEST_F1_HZ) & (lasting < _LASTING_SHARE * periodicity)
+    return np.where(rings[stretch], 0, path)
+
+
+def _hum_level(sound: np.ndarray, level: np.ndarray) -> float:
+    """The level of the quietest frames if they hum at the mains frequency, and otherwise 0."""
+    quiet = np.argsort(level)[: max(len(level) // 10, _FEWEST_QUIET_FRAMES)]
+    quiet = quiet[:: 1 + len(quiet) // _MOST_QUIET_FRAMES]
+    pieces = np.concatenate([_pieces(sound, frame, frame + 1) for frame in quiet])
+    correlation = _autocorrelation(pieces).mean(axis=0, keepdims=True) / _window_correlation()
+    f0_hz, height = (each[0] for each in _peaks(correlation))
+    best = (height + _OCTAVE_BONUS * np.log2(f0_hz)).argmax()
+    is_steady = height[best] > _VOICING / 2 and level[quiet].max() < 3 * level[quiet].min()
+    if not is_steady or np.abs(f0_hz[best] / _MAINS_HZ - 1).min() > 0.01:
+        return 0.0
+    # A synthetic vowel may be held at just 100 or 120 Hz. Unlike hum, it is loud and has formants.
+    floor = float(np.median(level[quiet]))
+    power = (np.abs(scipy.fft.rfft(pieces * np.hanning(_WINDOW))) ** 2).sum(axis=0)
+    is_deep = power[: int(200 * _WINDOW / _RATE)].sum() > 0.6 * power.sum()
+    return floor if f0_hz[best] < 70 or is_deep or floor < 0.1 * level.max() else 0.0
+
+
 def _autocorrelation(pieces: np.ndarray) -> np.ndarray:
     """Of each windowed piece, 1 at lag 0, at `_OVERSAMPLING` lags a sample."""
     spectra = scipy.fft.rfft(pieces * np.hanning(_WINDOW).astype(np.float32), _SIZE)
     power = spectra.real**2 + spectra.imag**2
-    lags = int(_OVERSAMPLING * _RATE / LOWEST_HZ) + 2
+    lags = int(1.02 * _OVERSAMPLING * _RATE / LOWEST_HZ)  # hum may lie just under 50 Hz
     correlation = scipy.fft.irfft(power, _OVERSAMPLING * _SIZE)[:, :lags]
     return correlation / (correlation[:, :1] + np.float32(1e-30))
 
@@ -128,6 +179,8 @@ def _peaks(correlation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     is_peak = (middle > correlation[:, shortest - 1 : -2]) & (
         middle >= correlation[:, shortest + 1 :]
     )
+    # Above the range of speech, a weaker peak is a formant or a fricative's.
+    is_peak &= (middle > _SQUEAL_PERIODICITY) | (lags >= _OVERSAMPLING * _RATE / _SQUEAL_HZ)
     # Every multiple of a period is a peak too, so the shorter ones must come first.
     rank = is_peak * (np.minimum(middle, 1) + (1 - 0.05 * np.log2(lags)).astype(np.float32))
     best = np.argpartition(-rank, _CANDIDATES, axis=1)[:, :_CANDIDATES]

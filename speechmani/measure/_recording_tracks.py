@@ -1,110 +1,139 @@
 """A whole recording's tracks, made a stretch at a time so that memory does not grow with it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+import soxr
+from numpy.typing import ArrayLike
 
 from speechmani.base import Segment, blocks
-from speechmani.corpus import Recording, is_silence, read_samples
-from speechmani.measure._formants import FormantTracker, formant_tracks
-from speechmani.measure._framing import HOP, RATE, STEP_S, frame_times_s, frames
-from speechmani.measure._learned import LearnedTracker
+from speechmani.corpus import Recording, read_samples
+from speechmani.measure._band import band_top_hz
+from speechmani.measure._formants import FormantTracker
+from speechmani.measure._framing import RATE, STEP_S, at_analysis_rate, frame_times_s, frames
 from speechmani.measure._pitch import pitch_track
+
+Columns = dict[str, np.ndarray]
+"""Arrays of one shape, each under the name of its column. NaN is a value that was not measured."""
 
 EDGE_S = 0.015
 """Half an analysis window. A point nearer to a token's edge is moved in, off its neighbour."""
 _STRETCH_FRAMES, _MARGIN_FRAMES = 3000, 200
-_VOTING_S, _VOTING_STRETCH_S = 20.0, 2.0
-_INTENSITY_WINDOW = 512
-_FULL_SCALE_DB = 94.0  # as in Praat, which takes a sample of 1 for one pascal
+_LEVEL_WINDOW = 512
 
-F0, FREQUENCIES, BANDWIDTHS, UNCERTAINTIES, INTENSITY = (
-    0,
-    slice(1, 5),
-    slice(5, 9),
-    slice(9, 13),
-    13,
-)
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """Half a minute of a recording: the frames `rows`, and `samples` that reach beyond them."""
+
+    rows: slice
+    start_s: float
+    samples: np.ndarray
+    sample_rate: int
+
+    @cached_property
+    def resampled(self) -> np.ndarray:
+        """The samples at the analysis rate."""
+        rate = self.sample_rate
+        return self.samples if rate == RATE else soxr.resample(self.samples, rate, RATE)
+
+    @cached_property
+    def band_top_hz(self) -> float:
+        return band_top_hz(self.samples, self.sample_rate)
+
+    def between(self, start_s: float, end_s: float) -> np.ndarray:
+        first, stop = (round((time - self.start_s) * self.sample_rate) for time in (start_s, end_s))
+        return self.samples[max(first, 0) : max(stop, 0)]
+
+    def tracks(self, tracker: FormantTracker) -> Columns:
+        """The pitch, the formants and the level in every frame of the samples."""
+        sound = at_analysis_rate(self.resampled, RATE)
+        formants = tracker.track(sound).recorded_at(2 * self.band_top_hz)
+        window = np.hanning(_LEVEL_WINDOW).astype(np.float32)
+        power = frames(self.resampled**2, 0, len(formants.time_s), len(window)) @ window
+        columns = {
+            "f0_hz": pitch_track(sound, RATE).f0_hz,
+            "level_db": 10 * np.log10(np.where(power > 0, power, np.nan)),
+        }
+        for n in range(4):
+            columns[f"f{n + 1}_hz"] = formants.frequency_hz[:, n]
+            columns[f"b{n + 1}_hz"] = formants.bandwidth_hz[:, n]
+            columns[f"f{n + 1}_uncertainty_hz"] = formants.uncertainty_hz[:, n]
+        return columns
+
+
+def stretches(recording: Recording, around: Sequence[Segment] | None = None) -> Iterator[Stretch]:
+    """All of the recording's stretches, or only those that the segments `around` lie in."""
+    edges = np.reshape([(each.start, each.end) for each in around or ()], (-1, 2)) / STEP_S
+    for rows in blocks(_frame_count(recording), _STRETCH_FRAMES):
+        if around is None or ((edges[:, 0] <= rows.stop) & (edges[:, 1] >= rows.start)).any():
+            start_s = max(rows.start - _MARGIN_FRAMES, 0) * STEP_S
+            end_s, rate = (rows.stop + _MARGIN_FRAMES) * STEP_S, recording.sample_rate
+            yield Stretch(rows, start_s, read_samples(recording, start_s, end_s, rate), rate)
+
+
+def _frame_count(recording: Recording) -> int:
+    return max(round(recording.duration_s / STEP_S), 1)
 
 
 @dataclass(frozen=True, eq=False)
 class RecordingTracks:
-    """A row every 10 ms, with the columns named above. NaN is a value that was not measured."""
+    """`columns` with a value every 10 ms."""
 
-    values: np.ndarray
+    columns: Mapping[str, np.ndarray]
 
     @classmethod
-    def of(cls, recording: Recording, tracker: FormantTracker, *, everywhere: bool) -> Self:
-        """Unless `everywhere`, stretches that hold none of the recording's tokens are left out."""
-        count = max(round(recording.duration_s / STEP_S), 1)
-        values = np.full((count, INTENSITY + 1), np.nan, np.float32)
-        edges = np.array([(s.start, s.end) for s in recording.segments]).reshape(-1, 2) / STEP_S
-        for rows in blocks(count, _STRETCH_FRAMES):
-            if everywhere or ((edges[:, 0] < rows.stop) & (edges[:, 1] > rows.start)).any():
-                first = max(rows.start - _MARGIN_FRAMES, 0)
-                times = first * STEP_S, (rows.stop + _MARGIN_FRAMES) * STEP_S
-                found = _tracked(
-                    read_samples(recording, *times, RATE), tracker, recording.sample_rate
-                )
-                found = found[rows.start - first : rows.stop - first]
-                values[rows.start : rows.start + len(found)] = found
-        return cls(values)
+    def of(cls, recording: Recording, tracker: FormantTracker) -> Self:
+        return cls.joined(recording, ((s, s.tracks(tracker)) for s in stretches(recording)))
+
+    @classmethod
+    def joined(cls, recording: Recording, parts: Iterable[tuple[Stretch, Columns]]) -> Self:
+        """Put the tracks of stretches end to end, without their margins."""
+        columns: Columns = {}
+        for stretch, part in parts:
+            margin = stretch.rows.start - round(stretch.start_s / STEP_S)
+            for name, values in part.items():
+                if name not in columns:
+                    columns[name] = np.full(_frame_count(recording), np.nan, np.float32)
+                own = values[margin:][: stretch.rows.stop - stretch.rows.start]
+                columns[name][stretch.rows][: len(own)] = own
+        return cls(columns)
 
     @property
     def time_s(self) -> np.ndarray:
-        return frame_times_s(0, len(self.values))
+        return frame_times_s(0, len(self.columns["f0_hz"]))
 
-    def at(self, token: Segment, shares: Sequence[float]) -> np.ndarray:
-        """``(shares, columns)``: the values so far through the token, from its own frames alone."""
-        inset = min(EDGE_S, token.duration_s / 2)
-        times = token.start + token.duration_s * np.asarray(shares)
-        places = times.clip(token.start + inset, token.end - inset) / STEP_S - 0.5
-        first = min(round(token.start / STEP_S), len(self.values) - 1)
-        last = min(max(round(token.end / STEP_S) - 1, first), len(self.values) - 1)
-        rows = (np.floor(places)[:, None] + np.arange(-1, 3)).astype(int).clip(first, last)
+    def rows(self, token: Segment) -> slice:
+        """The token's own frames, of which there is at least one."""
+        count = len(self.columns["f0_hz"])
+        first = min(round(token.start / STEP_S), count - 1)
+        return slice(first, min(max(round(token.end / STEP_S), first + 1), count))
+
+    def at(self, tokens: Sequence[Segment], shares: ArrayLike) -> Columns:
+        """``(tokens, shares)``: the values so far through each token, from its own frames alone."""
+        start, end = np.reshape([(each.start, each.end) for each in tokens], (-1, 2)).T[..., None]
+        inset = np.minimum(EDGE_S, (end - start) / 2)
+        times = (start + (end - start) * np.asarray(shares)).clip(start + inset, end - inset)
+        places = times[..., None] / STEP_S - 0.5
+        own = np.reshape([(rows.start, rows.stop - 1) for rows in map(self.rows, tokens)], (-1, 2))
+        rows = (np.floor(places) + np.arange(-1, 3)).clip(*own.T[..., None, None]).astype(int)
         # The two nearest frames are interpolated. The next two count only if those have no value.
-        weights = np.maximum(1 - np.abs(rows - places[:, None]), 1e-6)[..., None]
-        near = self.values[rows]
-        weights = weights * ~np.isnan(near)
-        with np.errstate(invalid="ignore"):
-            return (weights * np.nan_to_num(near)).sum(axis=1) / weights.sum(axis=1)
+        nearness = np.maximum(1 - np.abs(rows - places), 1e-6)
+
+        def interpolated(near: np.ndarray) -> np.ndarray:
+            weights = nearness * ~np.isnan(near)
+            with np.errstate(invalid="ignore"):
+                return (weights * np.nan_to_num(near)).sum(axis=-1) / weights.sum(axis=-1)
+
+        return {
+            name: interpolated(values[rows]).astype(np.float32)
+            for name, values in self.columns.items()
+        }
 
 
-def tracker_for(recordings: Sequence[Recording]) -> LearnedTracker:
-    """A tracker that has listened to some of one speaker's `recordings`, at their tokens if any."""
-    spans = [span for recording in recordings for span in _speech(recording)]
-    total_s = sum(end - start for _, start, end in spans)
-    chosen = spans[:: 1 + int(total_s / _VOTING_S)]
-    return LearnedTracker.for_speaker((read_samples(*span, RATE) for span in chosen), RATE)
-
-
-def _speech(recording: Recording) -> Iterator[tuple[Recording, float, float]]:
-    spoken = [s for s in recording.segments if not is_silence(s.label)]
-    starts = [s.start for s in spoken] or np.arange(
-        0, recording.duration_s, _VOTING_STRETCH_S
-    ).tolist()
-    reached = -1.0
-    for start in starts:
-        if start >= reached:
-            yield (
-                recording,
-                start,
-                (reached := min(start + _VOTING_STRETCH_S, recording.duration_s)),
-            )
-
-
-def _tracked(samples: np.ndarray, tracker: FormantTracker, recorded_rate: int) -> np.ndarray:
-    formants = formant_tracks(samples, RATE, tracker=tracker).recorded_at(recorded_rate)
-    window = np.hanning(_INTENSITY_WINDOW).astype(np.float32)
-    power = frames(samples**2, 0, len(formants.time_s), len(window), HOP) @ (window / window.sum())
-    return np.column_stack(
-        [
-            pitch_track(samples, RATE).f0_hz,
-            formants.frequency_hz,
-            formants.bandwidth_hz,
-            formants.uncertainty_hz,
-            _FULL_SCALE_DB + 10 * np.log10(np.where(power > 0, power, np.nan)),
-        ]
-    )
+def side_by_side(columns: Mapping[str, np.ndarray], pattern: str = "f{}_hz") -> np.ndarray:
+    """The columns of the first three formants, along a new last axis."""
+    return np.stack([columns[pattern.format(n)] for n in (1, 2, 3)], axis=-1)

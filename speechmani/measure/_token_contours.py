@@ -8,9 +8,8 @@ import numpy as np
 from speechmani.base import Segment, map_workers
 from speechmani.corpus import Recording
 from speechmani.features import Frames
-from speechmani.measure._framing import STEP_S
 from speechmani.measure._learned import LearnedTracker
-from speechmani.measure._recording_tracks import F0, FREQUENCIES, INTENSITY, RecordingTracks
+from speechmani.measure._recording_tracks import RecordingTracks, side_by_side
 
 _PITCH_POINTS = np.linspace(0.1, 0.9, 7)
 _FORMANT_POINTS = (0.2, 0.5, 0.8)
@@ -36,27 +35,26 @@ def token_contours(
     frames.memo.update(zip(missing, found, strict=True))
     pitch, formants, speakers = [], [], []
     for (recording, tokens), (key, offset_s, _) in zip(wanted, places, strict=True):
-        for token in (Segment(s.start + offset_s, s.end + offset_s, "") for s in tokens):
-            pitch.append(_pitch(frames.memo[key], token))
-            formants.append(
-                np.log2(frames.memo[key].at(token, _FORMANT_POINTS)[:, FREQUENCIES][:, :3]).ravel()
-            )
-            speakers.append(recording.speaker)
+        tracks = frames.memo[key]
+        placed = [Segment(s.start + offset_s, s.end + offset_s, "") for s in tokens]
+        pitch += [_pitch(tracks, token) for token in placed]
+        hertz = side_by_side(tracks.at(placed, _FORMANT_POINTS))
+        formants += list(np.log2(hertz).reshape(len(placed), -1))
+        speakers += [recording.speaker] * len(placed)
     return [_by_speaker(np.array(each), np.array(speakers)) for each in (pitch, formants)]
 
 
 def _tracks(recording: Recording) -> RecordingTracks:
-    return RecordingTracks.of(recording, LearnedTracker(), everywhere=True)
+    return RecordingTracks.of(recording, LearnedTracker())
 
 
 def _pitch(tracks: RecordingTracks, token: Segment) -> np.ndarray:
     """Over the part of the token that is voiced and not faint, with gaps bridged."""
-    rows = tracks.values[round(token.start / STEP_S) : round(token.end / STEP_S)]
-    level = np.nan_to_num(rows[:, INTENSITY])
-    voiced = np.flatnonzero(~np.isnan(rows[:, F0]) & (level > level.max(initial=0) - _FAINT_DB))
+    f0_hz, level_db = (tracks.columns[name][tracks.rows(token)] for name in ("f0_hz", "level_db"))
+    voiced = np.flatnonzero(~np.isnan(f0_hz) & (level_db > np.fmax.reduce(level_db) - _FAINT_DB))
     if len(voiced) < 2:
         return np.full(len(_PITCH_POINTS), np.nan)
-    return np.interp(voiced[0] + _PITCH_POINTS * np.ptp(voiced), voiced, np.log2(rows[voiced, F0]))
+    return np.interp(voiced[0] + _PITCH_POINTS * np.ptp(voiced), voiced, np.log2(f0_hz[voiced]))
 
 
 def _by_speaker(octaves: np.ndarray, speakers: np.ndarray) -> np.ndarray:

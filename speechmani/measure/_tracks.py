@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from speechmani.measure._band import NARROW_HZ
+
 _USABLE_BAND = 0.9
 
 
@@ -28,6 +30,7 @@ class FormantTracks:
     def recorded_at(self, sample_rate: float) -> "FormantTracks":
         """Without values near the Nyquist frequency, where the band's edge looks like a formant."""
         is_heard = self.frequency_hz < _USABLE_BAND * sample_rate / 2
+        is_heard[:, 3] &= sample_rate / 2 >= NARROW_HZ
         values = self.frequency_hz, self.bandwidth_hz, self.uncertainty_hz
         return FormantTracks(self.time_s, *np.where(is_heard, values, np.nan))
 

@@ -86,20 +86,19 @@ def _shown(found: Measurements, number: int) -> _Shown:
 def _durations(found: Measurements, phones: Sequence[str], file: Path) -> Picture:
     with drawing(9.5, 3.2, file) as picture:
         axes = picture.figure.subplots()
-        groups = [found.durations_ms[found.labels == phone] for phone in phones]
+        groups = [found.durations_ms[found.in_means & (found.labels == phone)] for phone in phones]
         axes.boxplot(groups, tick_labels=[literal(phone[:8]) for phone in phones], showfliers=False)
         axes.set(ylabel="Duration (ms)", ylim=0)
     return picture
 
 
 def _pitch(found: Measurements, phones: Sequence[str], file: Path) -> Picture:
-    semitones = 12 * np.log2(found.f0_hz)
-    for own in (found.speakers == speaker for speaker in set(found.speakers)):
-        semitones[own] -= np.nanmedian(semitones[own & found.is_vowel])
     with drawing(9.5, 3.6, file) as picture:
         axes = picture.figure.subplots()
         for phone in [p for p in phones if found.is_vowel[found.labels == p].any()][:16]:
-            contour = np.nanmedian(semitones[found.labels == phone], axis=0)
+            contour = np.nanmedian(
+                found.semitones[found.in_means & (found.labels == phone)], axis=0
+            )
             axes.plot(100 * CONTOUR, contour, label=f" {literal(phone[:12])}")
         axes.set(xlabel="Time (% of the token)", ylabel="Semitones from the speaker's median")
         picture.figure.legend(loc="outside right upper", ncols=2)

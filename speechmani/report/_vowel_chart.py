@@ -30,7 +30,7 @@ class Vowel:
 
 @dataclass(frozen=True, eq=False)
 class VowelChart:
-    """The tokens with the numbers `rows`, at `points`. Flagged ones shape no ellipse."""
+    """The tokens with the numbers `rows`, at `points`: those that are `in_means`, and no others."""
 
     speaker: str
     rows: np.ndarray
@@ -42,14 +42,13 @@ class VowelChart:
     @classmethod
     def of(cls, found: Measurements, speaker: str) -> Self | None:
         paths = found.formants_hz[:, :, 1::-1]
-        is_shown = found.is_vowel & (found.speakers == speaker) & ~np.isnan(paths[:, MIDDLE]).any(1)
+        is_shown = found.is_vowel & found.in_means & (found.speakers == speaker)
         if not is_shown.any():
             return None
-        is_sound, vowels = np.array(found.flags) == "", {}
+        vowels = {}
         for number, label in enumerate(sorted(set(found.labels[is_shown].tolist()))):
             own = is_shown & (found.labels == label)
-            trusted = paths[own & is_sound] if (own & is_sound).any() else paths[own]
-            vowels[label] = _vowel(label, PALETTE[number % len(PALETTE)], trusted)
+            vowels[label] = _vowel(label, PALETTE[number % len(PALETTE)], paths[own])
         rows = np.flatnonzero(is_shown)[spread(int(is_shown.sum()), MOST_POINTS)]
         points = paths[rows, MIDDLE]
         drawn = np.vstack(

@@ -1,3 +1,4 @@
+from ._checks import positive as positive
 from ._checks import whole as whole
 from ._checks import within as within
 from ._consonants import CONSONANTS as CONSONANTS
@@ -15,6 +16,7 @@ from ._manifold import VowelManifold as VowelManifold
 from ._manifold import vowel_manifold as vowel_manifold
 from ._moving_vowel import CLOSURE_S as CLOSURE_S
 from ._moving_vowel import MovingVowel as MovingVowel
+from ._phones import FORMANT_TARGETS_HZ as FORMANT_TARGETS_HZ
 from ._phones import VOICES as VOICES
 from ._phones import VOWELS as VOWELS
 from ._phones import checked_voice as checked_voice

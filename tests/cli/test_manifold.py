@@ -28,6 +28,13 @@ def test_real_vowels_are_covered_or_not_and_a_rerun_leaves_no_old_sounds(tmp_pat
     assert [(out / "sounds" / n).exists() for n in ("point-00099.wav", "mine.wav")] == [False, True]
 
 
+def test_consonants_and_pauses_are_not_vowels(tmp_path):
+    table = tmp_path / "measurements.csv"
+    table.write_text("label,f1_hz,f2_hz\nAH0,500,1500\nN,250,1700\nS,900,1900\nsil,300,2900\n")
+    result = jobs.manifold("one-tube", tmp_path / "out", points=50, vowels=table, lossless=True)
+    assert result.coverage == 1
+
+
 def test_a_refused_manifold_leaves_no_folder(speechmani, tmp_path):
     result = speechmani("manifold", "one-tube", tmp_path / "out", "--dimension", "3")
     assert (result.exit_code, "has dimension 1" in result.stderr) == (1, True)

@@ -81,6 +81,8 @@ def test_a_copy_has_the_formants_of_its_original_and_can_be_an_end(tmp_path):
         (("ba", "a"), {}, "One end starts with a stop"),
         (("sa", "ba"), {}, "a stop and a vowel"),
         (("i", "u"), {"vot_ms": 20}, "Only a stop"),
+        (("ba", "pa"), {"vot_ms": [-0.06, 0.08]}, "not seconds. Give --vot -60,80"),
+        (("i", "u"), {"duration_s": 200}, "from 0.03 to 3"),
         (("i", "u"), {"grid": True}, "differ in vowel"),
         (("i", "u"), {"steps": 10**6}, "steps must be"),
         (("i", "u"), {"f0_hz": [100, 110, 120]}, "one for each end"),

@@ -66,7 +66,7 @@ def test_a_label_past_the_end_is_reported_and_the_others_are_measured(take, tmp_
         assert jobs.measure(take, tmp_path / "out").columns["label"] == ["ɛ", "s"]
 
 
-@pytest.mark.parametrize("points", ["0.2,0.5", "20,x", "120"])
+@pytest.mark.parametrize("points", ["0.2,0.5", "0,0.5,1", "20,x", "120"])
 def test_points_are_percentages(take, tmp_path, points):
     with pytest.raises(SpeechmaniError, match="percentages"):
         jobs.measure(take, tmp_path / "out", points=points)

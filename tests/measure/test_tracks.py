@@ -28,9 +28,11 @@ def test_any_voice_needs_no_setting(voice):
     assert (np.median(errors, axis=0) < [0.06, 0.02, 0.02]).all()
 
 
-def test_telephone_audio_has_no_f4():
+@pytest.mark.parametrize("rate", [8000, 16000])
+def test_telephone_audio_has_no_f4(rate):
     samples, expected = vowel("ɛ", "woman")
-    found = formant_tracks(soxr.resample(samples, 16000, 8000), 8000).frequency_hz[25]
+    narrow = soxr.resample(soxr.resample(samples, 16000, 8000), 8000, rate)
+    found = formant_tracks(narrow, rate).frequency_hz[25]
     assert found[:2] == pytest.approx(expected[:2], rel=0.1)
     assert expected[3] > 3900
     assert np.isnan(found[3])
@@ -45,7 +47,7 @@ def test_burgs_method_gives_what_praats_does():
 
 
 @settings(max_examples=15)
-@given(st.floats(60, 700), st.sampled_from([8000, 22050, 48000]), st.floats(1e-4, 1))
+@given(st.floats(55, 1500), st.sampled_from([8000, 22050, 48000]), st.floats(1e-4, 1))
 def test_pitch_at_any_height_rate_and_gain(f0_hz, rate, gain):
     samples = tract.synthesize(
         tract.phone_tract("a"), f0_hz=f0_hz, duration_s=0.3, sample_rate=rate
@@ -60,7 +62,29 @@ def test_whisper_has_formants_and_no_pitch():
     samples = tract.simulate(shape, noise).sound_pa
     found = np.nanmedian(formant_tracks(samples, 16000).frequency_hz[:, :2], axis=0)
     assert found == pytest.approx(tract.formants(shape).frequency_hz[:2], rel=0.08)
-    assert np.isnan(pitch_track(samples, 16000).f0_hz).mean() > 0.7
+
+
+@pytest.mark.parametrize("symbol", "iɛaɔu")
+def test_a_ringing_formant_is_no_pitch(symbol):
+    shape, noise = tract.phone_tract(symbol), np.random.default_rng(0).normal(size=8000)
+    whisper = tract.simulate(shape, noise).sound_pa
+    assert np.isnan(pitch_track(whisper, 16000).f0_hz).mean() > 0.9
+    for f0_hz in 30, 45:
+        found = pitch_track(tract.synthesize(shape, f0_hz=f0_hz), 16000).f0_hz[5:-5]
+        assert np.isnan(found).all()
+
+
+@pytest.mark.parametrize("mains_hz", [49.9, 60, 100, 120.1])
+@pytest.mark.parametrize("harmonics", [1, 8])
+def test_hum_has_no_pitch_and_the_voice_over_it_has(mains_hz, harmonics):
+    phase = 2 * np.pi * mains_hz * np.arange(24000) / 16000
+    hum = sum(np.sin(n * phase) / n for n in range(1, harmonics + 1))
+    hum = 0.02 * hum + np.random.default_rng(0).normal(0, 0.003, len(hum))
+    assert np.isnan(pitch_track(hum, 16000).f0_hz).all()
+    voice = np.pad(tract.synthesize(tract.phone_tract("a"), f0_hz=120), 8000)
+    found = pitch_track(hum + voice, 16000).f0_hz
+    assert np.isnan([found[:45], found[105:]]).all()
+    assert found[55:95] == pytest.approx(120, rel=0.01)
 
 
 @pytest.mark.parametrize("track", [formant_tracks, pitch_track])
