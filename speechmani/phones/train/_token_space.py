@@ -113,7 +113,9 @@ class TokenSpace:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Some labelled tokens' numbers, and their scores from fits that did not see them."""
         numbers, scores = np.empty(0, int), np.empty((0, classes.max() + 1))
-        folds = np.argsort(np.argsort(classes, kind="stable")) % _FOLDS
+        # Classes are dealt out in order of appearance, since their numbers follow their names.
+        first_token = np.unique(classes, return_index=True)[1][classes]
+        folds = np.argsort(np.argsort(first_token, kind="stable")) % _FOLDS
         for held_out in (folds == fold for fold in range(_FOLDS)):
             seen, shown = np.unique(classes[~held_out], return_inverse=True)
             if held_out.any() and len(seen) > 1 and len(numbers) < _CALIBRATION_TOKENS:
