@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from speechmani.base import SpeechmaniError, map_workers, warn
-from speechmani.corpus import Problem, Recording, read_blocks
+from speechmani.base import SpeechmaniError, map_workers
+from speechmani.corpus import Annotation, Problem, Recording, read_blocks
+from speechmani.features._bandwidth import apart_by_bandwidth, bandwidth_hz, with_band
 from speechmani.features._cache import (
     EXTRACTED,
     cache_folder,
@@ -24,9 +25,6 @@ from speechmani.features._speaker_statistics import SpeakerStatistics, measure_s
 from speechmani.features._spectra import HOP, SAMPLE_RATE, frame_count, log_mel
 from speechmani.features.extractors._embedded import Embedded
 
-PASSBAND = 0.925
-"""The share of the Nyquist frequency that recorders' and resamplers' filters leave alone."""
-
 # Raise the number whenever the same audio and settings would give other values.
 _FORMAT = (2, SAMPLE_RATE, HOP)
 _TASK_S = 60.0
@@ -43,25 +41,27 @@ def extract_frames(
     Each speaker is normalised over all their `recordings`, unless their statistics are `known`.
     A recording that proves unreadable is left out and named in the result's `problems`.
     """
-    too_narrow = [r for r in recordings if _top_hz(r) < LOWEST_TOP_HZ]
-    recordings = [r for r in recordings if _top_hz(r) >= LOWEST_TOP_HZ]
+    too_narrow = [r for r in recordings if bandwidth_hz(r) < LOWEST_TOP_HZ]
+    recordings = [r for r in recordings if bandwidth_hz(r) >= LOWEST_TOP_HZ]
     problems = tuple(Problem(r.name, _TOO_NARROW.format(r.sample_rate)) for r in too_narrow)
     _require_some(recordings, problems)
-    front_end, embed = _with_band(front_end, recordings).opened()
+    front_end, embed = with_band(front_end, recordings).opened()
     assert front_end.top_hz is not None
 
-    extract = _Extractor(front_end.spectra, front_end.top_hz, embed, cache_folder() / EXTRACTED)
-    bare = [replace(recording, segments=(), tiers=()) for recording in recordings]
+    folder = cache_folder() / EXTRACTED
+    extract = _Extractor(front_end.spectra, front_end.top_hz, embed, folder, _digests(recordings))
+    bare = [replace(recording.with_annotation(Annotation()), tiers=()) for recording in recordings]
     tasks = batches(bare, lambda recording: recording.duration_s, _TASK_S)
     results = [each for done in map_workers(extract, tasks, "Extracting frames") for each in done]
     sources = tuple(result for result, _ in results if isinstance(result, FrameSource))
     problems += tuple(result for result, _ in results if isinstance(result, Problem))
     _require_some(sources, problems)
 
+    sources = apart_by_bandwidth(sources, {r.name: bandwidth_hz(r) for r in recordings}, front_end)
     if isinstance(front_end, Embedded):
         front_end = front_end.with_width_of(sources)
     speakers = {s.speaker: known[s.speaker] for s in sources if known and s.speaker in known}
-    others = [source for source in sources if source.speaker not in speakers]
+    others = [s for s in sources if s.speaker not in speakers and s.shared_bands is None]
     speakers |= measure_speakers(others, front_end.normalisation)
     front_end = front_end.fitted(sources, speakers)
     matrix = normalise(sources, speakers, front_end)
@@ -76,6 +76,7 @@ class _Extractor:
     top_hz: float
     embed: Embedder | None
     folder: Path
+    digests: Mapping[Path, str]
 
     def __call__(self, recordings: list[Recording]) -> list[tuple[FrameSource | Problem, bool]]:
         """For each recording, its place in the cache, and whether anything had to be extracted."""
@@ -94,8 +95,14 @@ class _Extractor:
 
     def _extract(self, recording: Recording) -> tuple[FrameSource, bool]:
         count, samples = frame_count(recording.duration_s), recording.samples
-        content = file_digest(recording.path) if samples is None else digest(samples.tobytes())
-        key = digest(_FORMAT, self.spectra, self.top_hz, content, recording.channel, count)
+        if samples is None:
+            content = self.digests.get(recording.path) or file_digest(recording.path)
+        else:
+            content = digest(*(b.tobytes() for b in read_blocks(recording, recording.sample_rate)))
+        excerpt = () if recording.offset_s is None else (recording.offset_s, recording.duration_s)
+        key = digest(
+            _FORMAT, self.spectra, self.top_hz, content, recording.channel, count, *excerpt
+        )
         folder = self.folder if samples is None else None
         spectra = Entry(folder, key, (count, 1 + self.spectra.mel_bands), "<f2")
         if is_new := not spectra.is_complete():
@@ -106,28 +113,10 @@ class _Extractor:
         return source, is_new or is_encoded
 
 
-def _with_band(front_end: FrontEnd, recordings: Sequence[Recording]) -> FrontEnd:
-    """Keep to the band that every recording has, so that the sample rate is no cue."""
-    narrowest = min(recordings, key=lambda recording: recording.sample_rate)
-    lowest, highest = _top_hz(narrowest), max(map(_top_hz, recordings))
-    place = f"{narrowest.name}: is sampled at {narrowest.sample_rate} Hz"
-    if front_end.top_hz is None:
-        if lowest < highest:
-            warn(
-                f"{place}, so every recording is analysed only up to {lowest:.0f} Hz. "
-                "To use the others' full band, put such recordings in a corpus of their own."
-            )
-        return replace(front_end, top_hz=lowest)
-    if lowest < front_end.top_hz:
-        warn(
-            f"{place}, but the model listens up to {front_end.top_hz:.0f} Hz, so its labels will "
-            "be worse. Train a model on a corpus that includes such recordings."
-        )
-    return front_end
-
-
-def _top_hz(recording: Recording) -> float:
-    return min(recording.sample_rate, SAMPLE_RATE) / 2 * PASSBAND
+def _digests(recordings: Sequence[Recording]) -> dict[Path, str]:
+    """Of the files that are cut into turns, so that each is read once and not once for a turn."""
+    paths = sorted({r.path for r in recordings if r.offset_s is not None and r.samples is None})
+    return dict(zip(paths, map_workers(file_digest, paths, "Finding cached frames"), strict=True))
 
 
 def _require_some(usable: Sequence[object], problems: Sequence[Problem]) -> None:

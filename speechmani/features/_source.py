@@ -28,20 +28,25 @@ class Embedding(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class FrameSource:
-    """A recording, or an excerpt: the `rows` of a recording's spectra and embedding."""
+    """A recording, or an excerpt: the `rows` of a recording's spectra and embedding.
+
+    One that borrows its speaker's statistics from recordings of another bandwidth can be compared
+    with them only in the lowest `shared_bands`.
+    """
 
     name: str
     speaker: str
     spectra: Entry
     embedding: Embedding | None
     rows: range
+    shared_bands: int | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
     @property
-    def key(self) -> tuple[str, range]:
-        return (self.embedding or self.spectra).key, self.rows
+    def key(self) -> tuple[object, ...]:
+        return (self.embedding or self.spectra).key, self.rows, self.shared_bands
 
     def blocks(self) -> Iterator[slice]:
         for block in blocks(len(self), _BLOCK_FRAMES):

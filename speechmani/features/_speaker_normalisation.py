@@ -13,7 +13,7 @@ from speechmani.features._cache_entry import Entry
 from speechmani.features._front_end import FrontEnd, LinearMap
 from speechmani.features._matrix import NO_CONTEXT, FrameMatrix
 from speechmani.features._source import FrameSource, batches
-from speechmani.features._speaker_statistics import Level, SpeakerStatistics
+from speechmani.features._speaker_statistics import SpeakerStatistics
 
 _SHARD_FRAMES = 120_000
 
@@ -25,13 +25,15 @@ class FrameMaker(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class _Normaliser:
-    level: Level
+    speaker: SpeakerStatistics
     linear: LinearMap
     limit_sd: float
 
     def __call__(self, source: FrameSource, rows: slice) -> np.ndarray:
         if source.embedding is None:
-            values = self.level.bands(source.spectra[rows])
+            values = self.speaker.level.bands(source.spectra[rows])
+            if source.shared_bands is not None:
+                values = self.speaker.completed(values[:, : source.shared_bands])
         else:
             values = source.embedding[rows]
         frames = (values - self.linear.mean) @ self.linear.matrix
@@ -41,7 +43,7 @@ class _Normaliser:
 
     def key(self) -> str:
         arrays = (each.tobytes() for each in vars(self.linear).values() if each is not None)
-        return digest(self.level, self.limit_sd, *arrays)
+        return digest(self.speaker.level, self.limit_sd, *arrays)
 
 
 def normalise(
@@ -53,7 +55,7 @@ def normalise(
     """Write the sources' normalised frames to the cache, unless they are there."""
     settings = front_end.normalisation
     normalisers = {
-        name: _Normaliser(speaker.level, front_end.normaliser(speaker, warp), settings.limit_sd)
+        name: _Normaliser(speaker, front_end.normaliser(speaker, warp), settings.limit_sd)
         for name, speaker in speakers.items()
     }
     width = next(iter(normalisers.values())).linear.matrix.shape[1]

@@ -73,6 +73,15 @@ class SpeakerStatistics:
     embedding_mean: np.ndarray
     embedding_variance: np.ndarray
 
+    def completed(self, low_bands: np.ndarray) -> np.ndarray:
+        """All the bands of frames that have only the lowest. The rest are found by regression."""
+        known, covariance = low_bands.shape[1], self.band_covariance
+        slopes = np.linalg.solve(
+            covariance[:known, :known] + np.eye(known), covariance[:known, known:]
+        )
+        high_bands = self.band_mean[known:] + (low_bands - self.band_mean[:known]) @ slopes
+        return np.hstack([low_bands, high_bands], dtype=np.float32)
+
 
 @dataclass(frozen=True)
 class _Sums:

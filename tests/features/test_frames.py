@@ -125,24 +125,27 @@ def test_warping_imitates_another_tube(tmp_path, factor):
     assert errors[0] < 0.6 * errors[1] < 0.6 * errors[2]
 
 
-@pytest.mark.filterwarnings("ignore:.*is sampled at")
-@pytest.mark.parametrize("low_rate", [8000, 16000])
-def test_the_sample_rate_is_no_cue(tmp_path, low_rate):
+def test_a_sample_rate_above_16_khz_is_no_cue(tmp_path):
     wide = utterance(0, rate=48000)[0]
     wide += np.random.default_rng(0).normal(0, 0.01, len(wide))
-    write_corpus(tmp_path / "c", {"low.wav": soxr.resample(wide, 48000, low_rate)}, low_rate)
+    write_corpus(tmp_path / "c", {"low.wav": soxr.resample(wide, 48000, 16000)}, 16000)
     recordings = write_corpus(tmp_path / "c", {"wide.wav": wide}, 48000)
     frames = extract_frames(recordings, LogMel())
     low, high = (plain(frames, recording) for recording in recordings)
     assert np.abs((low - high).mean(axis=0)).max() < 0.1
 
 
-def test_a_narrow_recording_is_named(tmp_path, recordings):
-    [narrow] = write_corpus(tmp_path / "c", {"phone.wav": utterance(0, rate=8000)[0]}, 8000)
-    with pytest.warns(SpeechmaniWarning, match="phone.wav: is sampled at 8000 Hz.* 3700 Hz"):
-        assert extract_frames([*recordings, narrow], MFCC).front_end.top_hz == 3700
-    with pytest.warns(SpeechmaniWarning, match="the model listens up to 7400 Hz"):
-        extract_frames([narrow], Mfcc(top_hz=7400.0))
+@pytest.mark.parametrize("repeats", [1, 4], ids=["short", "long"])
+def test_a_narrow_recording_leaves_the_others_as_they_were(tmp_path, repeats):
+    sound = utterance(0)[0]
+    wide = write_corpus(tmp_path / "c", {"0.wav": sound, "1.wav": np.tile(utterance(1)[0], 3)})
+    phone = np.tile(soxr.resample(sound, 16000, 8000), repeats)
+    *_, narrow = write_corpus(tmp_path / "c", {"phone.wav": phone}, 8000)
+    with pytest.warns(SpeechmaniWarning, match=r"up to 7400 Hz.* \(phone.wav\)"):
+        mixed = extract_frames([*wide, narrow], MFCC)
+    original = plain(extract_frames(wide, MFCC), wide[0])
+    np.testing.assert_array_equal(plain(mixed, wide[0]), original)
+    assert rms(plain(mixed, narrow)[: len(original)] - original) < 0.5 * rms(original)
 
 
 def test_a_file_that_goes_bad_is_left_out(tmp_path, recordings, cache):

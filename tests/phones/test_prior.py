@@ -9,13 +9,11 @@ from speechmani import (
     PhoneLabeller,
     Recording,
     Segment,
-    SpeechmaniError,
-    SpeechmaniWarning,
     jobs,
     read_corpus,
 )
 from speechmani.corpus import read_annotation
-from speechmani.features import Mfcc, Whisper, extract_frames
+from speechmani.features import Mfcc, extract_frames
 from speechmani.phones import load_prior, score_segments
 from speechmani.phones.prior._network import HIDDEN, REACH, Weights
 from speechmani.phones.prior._scores import PriorScores
@@ -87,20 +85,6 @@ def test_a_worksheet_has_guesses(spoken, bare, tmp_path):
         next(s.label for s in truth[t.file] if s.end > (t.start + t.end) / 2) for t in result.tokens
     ]
     assert np.mean([s.label for s in guesses.segments if s.label] == np.array(true)) >= 0.7
-
-
-@pytest.mark.usefixtures("whisper")
-def test_without_the_weights_labels_still_work_and_an_inventory_says_why_not(
-    recordings, bare, tmp_path, monkeypatch
-):
-    def offline(_):
-        raise SpeechmaniError("no network")
-
-    monkeypatch.setattr(Whisper, "find_encoder", offline)
-    with pytest.warns(SpeechmaniWarning, match="MFCCs are used"):
-        assert jobs.label(recordings, tmp_path / "a").segments
-    with pytest.warns(SpeechmaniWarning), pytest.raises(SpeechmaniError, match="--encoder"):
-        jobs.label(bare, tmp_path / "b", inventory=PHONES)
 
 
 def test_timits_closures_go_to_their_own_symbols_or_to_silence():

@@ -19,11 +19,11 @@ from typing import Any
 
 import numpy as np
 
-from speechmani.features._cache import digest, file_digest
+from speechmani.features._cache import digest
 from speechmani.features._errors import SetupError
 from speechmani.features._spectra import SAMPLE_RATE
 from speechmani.features.extractors._embedded import Encoded, in_chunks
-from speechmani.features.extractors._hub import first_line, model_folder
+from speechmani.features.extractors._hub import first_line, model_folder, weights_digest
 
 _MODEL_TYPES = ("wav2vec2", "hubert", "wavlm")
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
@@ -100,7 +100,7 @@ def _find(name: str, depths: tuple[float, float], times_s: tuple[float, float]) 
         return _Network(
             name=name,
             folder=folder,
-            key=digest(*map(file_digest, weights), config, layers, *times_s),
+            key=digest(*map(weights_digest, weights), config, layers, *times_s),
             # Versions differ on whether the last of these layers is normalised once more.
             runtime=version("transformers") if config.get("do_stable_layer_norm") else "",
             layers=layers,

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError
 
-from speechmani.features._cache import digest, file_digest
+from speechmani.features._cache import digest
 from speechmani.features._errors import SetupError
 from speechmani.features._spectra import HOP
 from speechmani.features.extractors._embedded import Encoded, in_chunks
-from speechmani.features.extractors._hub import first_line, model_folder
+from speechmani.features.extractors._hub import first_line, model_folder, weights_digest
 from speechmani.features.extractors._whisper_network import (
     LAYERS,
     STRIDE,
@@ -25,6 +25,7 @@ from speechmani.features.extractors._whisper_network import (
 
 HUB_NAME = "openai/whisper-base"
 REVISION = "e37978b90ca9030d5170a5c07aadb050351a65bb"
+_SHA256 = "07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b"
 _WEIGHTS = "model.safetensors"
 _loading = threading.Lock()
 
@@ -39,12 +40,12 @@ class Whisper(Encoded):
     """Audio on each side of a chunk that the network hears, but whose frames are dropped."""
 
     def find_encoder(self) -> "WhisperEncoder":
-        is_usual = self.encoder == HUB_NAME
-        folder = model_folder(self.encoder, [_WEIGHTS], REVISION if is_usual else None)
+        pinned = (REVISION, _SHA256) if self.encoder == HUB_NAME else ()
+        folder = model_folder(self.encoder, [_WEIGHTS], *pinned)
         if not (weights := folder / _WEIGHTS).is_file():
             raise SetupError(f"{folder}: has no {_WEIGHTS}. Give --encoder a copy of {HUB_NAME}.")
         name = str(folder) if Path(self.encoder).is_dir() else self.encoder
-        key = digest(_weights_digest(weights, weights.stat().st_ctime_ns), LAYERS, *self._times_s)
+        key = digest(weights_digest(weights), LAYERS, *self._times_s)
         return WhisperEncoder(name, weights, key, self._times_s)
 
     @property
@@ -77,12 +78,6 @@ class WhisperEncoder:
             return self.network(whisper_spectra(window, top_hz))
 
         return in_chunks(run, self, samples, count, self.chunk_and_margin_s)
-
-
-@lru_cache(maxsize=4)
-def _weights_digest(path: Path, changed_ns: int) -> str:
-    """Labelling one short sound must not cost a pass over the whole file."""
-    return file_digest(path)
 
 
 @lru_cache(maxsize=1)

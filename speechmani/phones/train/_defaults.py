@@ -24,8 +24,8 @@ def plan(
     cause = "a prior" if prior is None else "--features whisper"
     if is_needed:
         raise SpeechmaniError(
-            f"{'--prior' if name else '--inventory'} needs --features whisper, whose weights are "
-            "downloaded once. With no network, give a copy of openai/whisper-base as --encoder."
+            f"{'--prior' if name else '--inventory'} needs --features whisper, since a prior "
+            "knows phones by Whisper's frames. Leave --features out."
         )
     if inventory:
         warn(f"--inventory has no effect without {cause}: only labelled phones can be predicted.")
@@ -40,18 +40,7 @@ def require_something_to_learn(corpus: Corpus, learning: Learning) -> None:
 def _front_end(
     options: LabellerOptions, recordings: Sequence[Recording], is_wanted: bool
 ) -> FrontEnd:
-    """Whisper, but for separate tokens, on which MFCCs do as well, or where it cannot be had."""
-    if options.get("features") or options.get("npy_dir") or options.get("frame_step"):
+    """Whisper, but for separate tokens, on which MFCCs do as well."""
+    if any(map(options.get, ("features", "encoder", "npy_dir", "frame_step"))):
         return choose_front_end(options)
-    whisper = choose_front_end({"features": "whisper", "encoder": options.get("encoder")})
-    if options.get("encoder"):
-        return whisper
-    if is_of_tokens(recordings) and not is_wanted:
-        return Mfcc()
-    try:
-        assert isinstance(whisper, Whisper)
-        whisper.find_encoder()
-    except SpeechmaniError:
-        warn("Whisper's weights could not be downloaded, so MFCCs are used. They make more errors.")
-        return Mfcc()
-    return whisper
+    return Mfcc() if is_of_tokens(recordings) and not is_wanted else Whisper()
