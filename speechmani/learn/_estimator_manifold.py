@@ -30,6 +30,7 @@ _FEWEST_LANDMARKS = 1000
 _FEWEST_NODES = 100
 _HELD_WHOLE_BYTES = 2**27
 _LARGEST_EXPONENT = 70.0
+_LEAST_KERNEL_VALUE = 0.01
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,9 @@ class EstimatorManifold(Manifold):
         self._graphs: dict[int | None, sparse.csr_array] = {}
         if len(points) > 1 and (points == points[0]).all():
             warn("Every row of X is the same, so the result is a constant. Check the features.")
+        width = given(settings.kernel_width)
+        if width and len(points) > 1 and self.kernel(width).has_width:
+            self._require_reach(self.kernel(width))
 
     def kernel(self, width: float | None) -> Kernel:
         settings = self.settings
@@ -121,6 +125,17 @@ class EstimatorManifold(Manifold):
         terms *= (len(self.landmarks) // basis.size) * (2 if penalty.power == 1 else 1)
         most = terms if len(self.landmarks) < len(self.nodes) else None
         return self.penalty_matrix(basis, penalty, graph=graph, max_terms=most)
+
+    def _require_reach(self, kernel: Kernel) -> None:
+        """Between points that the kernel does not link, every function is just its intercept."""
+        some = self.landmarks[:: len(self.landmarks) // 200 + 1]
+        nearest = float(np.median(query_neighbors(self.landmarks, some, 2)[1][:, -1]))
+        if kernel(np.array([[nearest]]), np.zeros((1, 1))).item() < _LEAST_KERNEL_VALUE:
+            raise SpeechmaniError(
+                f"kernel_width is {kernel.width:g}, but neighbouring points are {nearest:.3g} "
+                "apart, so every new point would get the same result. Give a width of at least "
+                "that distance, or leave it at 'auto'."
+            )
 
     def _count_landmarks(self, label_count: int) -> tuple[int, bool]:
         """How many landmarks there are, and whether the graph joins only them.

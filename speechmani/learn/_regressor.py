@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.metrics import r2_score
 
-from speechmani.base import warn
+from speechmani.base import SpeechmaniError
 from speechmani.learn._labels import (
     known_values,
     known_weights,
@@ -52,9 +52,11 @@ class LapRLSRegressor(MultiOutputMixin, RegressorMixin, Learner):
         require_target(y, len(points))
         numbers, values = known_values(y)
         weights = known_weights(sample_weight, len(points), numbers)
-        if len(points) > 10 and (values == -1).mean() > 0.5 and len(numbers) == len(points):
-            warn(
-                "Most of y is −1, which a regressor takes as a value. Mark unlabelled rows by NaN."
+        is_all_given = len(numbers) == len(points) > 10
+        if is_all_given and (values == -1).mean() > 0.5 and (np.abs(values) != 1).any():
+            raise SpeechmaniError(
+                "Most of y is −1, which a regressor would take as a value. Mark unlabelled rows by "
+                "NaN. If −1 really is their value, add a constant to y."
             )
         examples = Examples(numbers, values.reshape(len(values), -1), weights)[weights > 0]
         with local_cores():

@@ -1,8 +1,13 @@
 import numpy as np
 import pytest
 
-from speechmani import SpeechmaniWarning
-from speechmani.learn import LapRLSClassifier
+from speechmani import SpeechmaniError, SpeechmaniWarning
+from speechmani.learn import (
+    IntrinsicSpectralAnalysis,
+    LapRLSClassifier,
+    LapRLSRegressor,
+    LapSVMClassifier,
+)
 
 
 def blobs(*centres):
@@ -31,3 +36,12 @@ def test_predicting_one_class_everywhere_gets_a_warning():
     model = LapRLSClassifier(gamma_ambient=1e4, gamma_intrinsic=0, kernel_width=1.0)
     with pytest.warns(SpeechmaniWarning, match="Every point is predicted to be 0"):
         model.fit(blobs((0, 0), (1, 0)), [0] * 70 + [1] * 10)
+
+
+@pytest.mark.parametrize(
+    "estimator", [LapRLSClassifier, LapSVMClassifier, LapRLSRegressor, IntrinsicSpectralAnalysis]
+)
+@pytest.mark.parametrize("kernel", ["gaussian", "matern"])
+def test_a_kernel_that_reaches_no_neighbour_is_refused(estimator, kernel):
+    with pytest.raises(SpeechmaniError, match=r"kernel_width is 0.001, .* are 0.0\d+ apart"):
+        estimator(kernel=kernel, kernel_width=1e-3).fit(blobs((0, 0), (4, 0)), [0] * 40 + [1] * 40)

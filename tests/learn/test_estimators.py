@@ -166,7 +166,7 @@ def test_bad_input_is_explained(settings, points, labels, message):
 
 
 def test_a_regressor_warns_of_a_classifiers_blanks():
-    with pytest.warns(SpeechmaniWarning, match="Mark unlabelled rows by NaN"):
+    with pytest.raises(SpeechmaniError, match="Mark unlabelled rows by NaN"):
         LapRLSRegressor(gamma_intrinsic=0).fit(X, FEW)
 
 
