@@ -22,12 +22,13 @@ def score(
         float, typer.Option(metavar="SECONDS", help="How far apart two boundaries still match.")
     ] = 0.02,
     empty: Annotated[
-        Literal["unknown", "silence"],
+        Literal["unknown", "silence"] | None,
         typer.Option(
             help="An empty interval in REF: not to be scored, or a pause.",
             metavar="unknown|silence",
+            show_default="silence, unless REF seems labelled in part",
         ),
-    ] = "silence",
+    ] = None,
     hyp_tier: Annotated[
         str | None,
         typer.Option(
@@ -43,7 +44,7 @@ def score(
     """Score any tool's labels against a reference.
 
     Files pair by relative path and stem. Where REF names its silences they are scored as one phone;
-    empty pauses are left out.
+    empty pauses are left out. So are the labels of a results folder that were given or checked.
 
     Example: `speechmani score reference results --json`
     """

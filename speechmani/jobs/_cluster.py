@@ -8,9 +8,12 @@ from typing import Unpack
 from speechmani.base import (
     UNKNOWN,
     CorpusOptions,
+    FeatureOptions,
+    ReadingOptions,
     Segment,
     SpeechmaniError,
     StrPath,
+    chosen,
     step,
 )
 from speechmani.corpus import PREDICTED_TIER, Results, output_folder, write_table
@@ -37,7 +40,7 @@ class ClusterResult:
 
     >>> from speechmani.jobs import cluster, synth
     >>> _ = synth("recordings", "i a s", speakers=1, utterances=2)
-    >>> cluster("recordings", "clusters", clusters=4).names.read_text().split()[0]
+    >>> cluster("recordings", "clusters", clusters=4).names.read_text("utf-8").split()[0]
     'from,to,tokens,given_labels'
     """
 
@@ -87,9 +90,8 @@ def cluster(
                     recordings, [{PREDICTED_TIER: s} for s in found.segments], stage=stage
                 )
                 _write_names(stage / NAMES_TABLE, found)
-                write_cluster_report(
-                    stage / REPORT_NAME, opened.corpus, found, Path(corpus), folder, clusters
-                )
+                command = _labelling_command(Path(corpus), folder, options)
+                write_cluster_report(stage / REPORT_NAME, opened.corpus, found, clusters, command)
     return ClusterResult(
         clusters=found.clusters,
         segments={r.name: each for r, each in zip(recordings, found.segments, strict=True)},
@@ -99,6 +101,21 @@ def cluster(
         names=folder / NAMES_TABLE,
         report=folder / REPORT_NAME,
     )
+
+
+def _labelling_command(corpus: Path, out: Path, options: CorpusOptions) -> list[str]:
+    """`label` with the named clusters, on the corpus as it was read here."""
+    words: list[object] = ["speechmani", "label", corpus]
+    words += [out.with_name(f"{out.name}-named") if out.name else "named", "--labels", out]
+    for name, value in {
+        **chosen(options, ReadingOptions),
+        **chosen(options, FeatureOptions),
+    }.items():
+        for each in filter(None, value if isinstance(value, list | tuple) else [value]):
+            option = f"--{name.replace('_', '-')}"
+            words += [option] if each is True else [option, each]
+    # Backslashes would get single quotes, which Windows' command prompt takes literally.
+    return [word.as_posix() if isinstance(word, Path) else str(word) for word in words]
 
 
 def _write_names(path: Path, found: Discovery) -> None:

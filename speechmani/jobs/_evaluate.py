@@ -7,7 +7,6 @@ from typing import Unpack
 from speechmani.base import (
     LearningOptions,
     StrPath,
-    warn,
 )
 from speechmani.corpus import output_folder, write_table
 from speechmani.jobs._open_corpus import corpus_options, open_corpus
@@ -29,7 +28,8 @@ def evaluate(
 
     Whole speakers are held out where several have labels, else recordings, else stretches of time,
     in up to four folds. Held-out audio is in no graph. Each fold learns from a ninth, a third
-    and all of its labels, with the unlabelled audio and without it.
+    and all of its labels, with the unlabelled audio and without it. The labels of a worksheet are
+    learned from and never tested on, since they are not a fair sample.
 
     >>> from speechmani.jobs import evaluate, synth
     >>> _ = synth("recordings", "i a s", speakers=1, utterances=2)
@@ -42,12 +42,6 @@ def evaluate(
     with open_corpus(corpus, **corpus_options(options)) as opened, staged as stage:
         require_two_phones(opened.corpus.recordings, opened.corpus.root)
         frames, learning = opened.to_learn_from(options)
-        if any(recording.offered for recording in opened.corpus.recordings):
-            warn(
-                "Some labels come from a worksheet. Its tokens were chosen to be unlike each "
-                "other, so these scores understate `label`. For a fair figure, label a few whole "
-                "recordings, keep those TextGrids out of the corpus, and use `speechmani score`."
-            )
         evaluation, folds, examples = cross_validate(frames, opened.corpus, learning)
         _write_trials(stage / TRIALS_NAME, evaluation)
         write_evaluation_report(

@@ -40,6 +40,7 @@ from speechmani.corpus import (
     stop_at_errors,
 )
 from speechmani.features import Frames, FrontEnd, cache_folder, choose_front_end, extract_frames
+from speechmani.jobs._named_clusters import with_named_clusters
 from speechmani.jobs._transcripts import (
     aligned,
     asks_for_transcripts,
@@ -143,7 +144,7 @@ def open_corpus(
                 transcribed=transcribed,
                 keep_early_labels=keep_early_labels,
             )
-        corpus = _with_checked(corpus, options)
+        corpus = with_named_clusters(_with_checked(corpus, options), options)
         if not quiet:
             _warn_of(corpus.problems)
         if options.get("scheduler") is not None:

@@ -1,17 +1,28 @@
 """Score any tool's labels against a reference."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from speechmani.base import PAUSE, Segment, SpeechmaniError, StrPath, counted, warn
-from speechmani.corpus import Names, read_phone_tiers, some
+from speechmani.base import PAUSE, UNKNOWN, Segment, SpeechmaniError, StrPath, counted, warn
+from speechmani.corpus import (
+    FileError,
+    Names,
+    is_silence,
+    overlay,
+    read_phone_tiers,
+    read_table,
+    some,
+)
 from speechmani.phones import TOLERANCE_S, Scores, score_segments
 from speechmani.phones import PhoneScore as PhoneScore
 from speechmani.phones import Reliability as Reliability
 
 Tiers = Mapping[str, Sequence[Segment]]
+
+_MANY_INSERTIONS = 20
 
 
 def score(
@@ -21,7 +32,7 @@ def score(
     tier: str | int | None = None,
     hyp_tier: str | int | None = None,
     phone_map: StrPath | None = None,
-    empty: Literal["unknown", "silence"] = "silence",
+    empty: Literal["unknown", "silence"] | None = None,
     tolerance_s: float = TOLERANCE_S,
     strict: bool = False,
 ) -> Scores:
@@ -30,6 +41,7 @@ def score(
     Files pair by relative path and stem. In `hyp` the tier ``predicted`` is scored where there is
     one, unless `hyp_tier` names another. An empty interval in `ref` is a pause, in which a phone is
     an error; with ``empty="unknown"`` it is not scored. Boundaries match within `tolerance_s`.
+    Where `hyp` is a results folder, the labels that were given or checked there are not scored.
 
     >>> from pathlib import Path
     >>> from speechmani.jobs import score
@@ -38,7 +50,7 @@ def score(
     >>> score("ref.txt", "hyp.txt").phone_error_rate
     0.5
     """
-    if empty not in ("unknown", "silence"):
+    if empty not in (None, "unknown", "silence"):
         raise SpeechmaniError(f"--empty {empty}: choose unknown or silence.")
     if not 0 <= tolerance_s < 1:
         raise SpeechmaniError(
@@ -53,7 +65,7 @@ def score(
         strict=strict,
     )
     references = {
-        name: tuple(s for s in segments if s.label != PAUSE or empty == "silence")
+        name: tuple(s for s in segments if s.label != PAUSE or empty != "unknown")
         for name, segments in references.items()
         if any(segment.label != PAUSE for segment in segments)
     }
@@ -79,13 +91,60 @@ def score(
         if strict:
             raise SpeechmaniError(f"{message}. Add what is missing, or leave out --strict.")
         warn(f"{message}, so only the other {len(pairs):,} are scored.")
-    _warn_of_copies([n for n in pairs if _is_copy(references[n], hypotheses[pairs[n]])], len(pairs))
-    return score_segments(
+    given = _given_in(Path(hyp).resolve())
+    if given is None:
+        copies = [name for name in pairs if _is_copy(references[name], hypotheses[pairs[name]])]
+        _warn_of_copies(copies, len(pairs))
+    else:
+        references = _without_given({name: references[name] for name in pairs}, pairs, given, hyp)
+        pairs = {name: pairs[name] for name in references}
+    scores = score_segments(
         [references[name] for name in pairs],
         [hypotheses[name] for name in pairs.values()],
         partial=empty == "unknown",
         tolerance_s=tolerance_s,
     )
+    is_mostly_insertions = scores.insertions > max(scores.reference_phones, _MANY_INSERTIONS)
+    if empty is None and is_mostly_insertions and scores.empty_time_with_phone > 0.5:
+        raise SpeechmaniError(
+            f"{ref}: most of its empty time has phones in {hyp}, so it may be labelled only in "
+            "part. If so, add --empty unknown. If that time is pauses, add --empty silence."
+        )
+    return scores
+
+
+def _given_in(hyp: Path) -> Tiers | None:
+    """What was not predicted, by recording, if `hyp` is a results folder or a part of one."""
+    base = hyp if hyp.is_dir() else hyp.parent
+    for folder in (each for each in (base, *base.parents) if (each / "segments.csv").is_file()):
+        with suppress(FileError):
+            given = defaultdict(list)
+            for row in read_table(folder / "segments.csv", ("file", "start", "end", "source")):
+                path = (folder / row["file"]).with_suffix("")
+                if row["source"] in ("given", "checked") and path.is_relative_to(base):
+                    start, end = row.number("start") or 0.0, row.number("end") or 0.0
+                    given[path.relative_to(base).as_posix()].append(Segment(start, end, UNKNOWN))
+            return given
+    return None
+
+
+def _without_given(
+    references: Tiers, pairs: Mapping[str, str], given: Tiers, hyp: StrPath
+) -> dict[str, tuple[Segment, ...]]:
+    """Hide the time whose labels nobody predicted, and drop the recordings that have no other."""
+    kept = {}
+    for name, segments in references.items():
+        hidden = sorted(given.get(pairs[name], ()), key=lambda segment: segment.start)
+        left = tuple(overlay(segments, hidden))
+        if any(s.label != UNKNOWN and not is_silence(s.label) for s in left):
+            kept[name] = left
+    if not kept:
+        raise SpeechmaniError(
+            f"{hyp}: wherever the reference has labels, these were given or checked, so there is "
+            "no prediction to score. Score against labels that were kept out of the corpus, or "
+            "run `speechmani evaluate`, which holds some out for you."
+        )
+    return kept
 
 
 def _pair(references: Tiers, hypotheses: Tiers) -> dict[str, str]:

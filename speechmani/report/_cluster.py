@@ -1,6 +1,7 @@
 """The page for `cluster`."""
 
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +23,9 @@ _CONTEXT_S = 0.2
 
 
 def write_cluster_report(
-    path: Path, corpus: Corpus, found: Discovery, source: Path, out: Path, asked: int | None
+    path: Path, corpus: Corpus, found: Discovery, asked: int | None, command: Sequence[str]
 ) -> None:
-    """`source` and `out` are the folders as the user typed them, and `asked` their count."""
+    """`asked` is the user's number of clusters, and `command` learns from the named ones."""
     with drawing(9.5, 2.6) as spectrum:
         draw_spectrum(spectrum.figure.subplots(), found.eigenvalues, len(found.clusters))
     each = _MOST_CLIPS // len(found.clusters)
@@ -42,11 +43,6 @@ def write_cluster_report(
         }
         for cluster in found.clusters
     ]
-    # Backslashes would get single quotes, which Windows' command prompt takes literally.
-    command = [
-        "speechmani", "label", source, out.with_name(f"{out.name}-named") if out.name else "named",
-        "--labels", out, "--tier", "predicted", "--phone-map", out / NAMES_TABLE,
-    ]  # fmt: skip
     write_page(
         path,
         "cluster.html",
@@ -59,7 +55,7 @@ def write_cluster_report(
         labelled=sum(count for cluster in found.clusters for _, count in cluster.labels),
         spectrum=spectrum,
         names=NAMES_TABLE,
-        command=shlex.join(Path(word).as_posix() for word in map(str, command)),
+        command=shlex.join(command),
     )
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from speechmani import Segment, SpeechmaniWarning, jobs
+from speechmani import Segment, SpeechmaniError, jobs
 from speechmani.corpus import Tier, read_corpus, write_annotation, write_table
 from speechmani.phones.evaluate import _trials
 
@@ -82,23 +82,18 @@ def test_a_table_of_tokens_with_a_phone_that_only_one_speaker_has(spoken, tmp_pa
     assert 2 * evaluation.chance < evaluation.scores.token_accuracy <= 1 - evaluation.unseen
 
 
-def test_a_worksheet_is_not_taken_for_a_complete_table_of_tokens(spoken, tmp_path, monkeypatch):
+def test_a_worksheet_is_learned_from_and_never_tested_on(spoken, tmp_path):
     corpus = shutil.copytree(spoken, tmp_path / "corpus", ignore=shutil.ignore_patterns("*.Text*"))
-    rows = [
-        [recording.name, s.start, s.end, s.label]
-        for recording in read_corpus(spoken).recordings
-        for s in recording.segments[1:-1:2]
-    ]
-    write_table(tmp_path / "worksheet.csv", ["file", "start", "end", "label"], rows)
-    tokens_only = []
+    recordings = read_corpus(spoken).recordings
+    rows = [[r.name, s.start, s.end, s.label] for r in recordings[2:] for s in r.segments[1:-1:2]]
+    write_table(worksheet := tmp_path / "worksheet.csv", ["file", "start", "end", "label"], rows)
+    with pytest.raises(SpeechmaniError, match="every label comes from a worksheet"):
+        jobs.evaluate(corpus, tmp_path / "out", labels=worksheet, features="mfcc")
 
-    class Watched(_trials.Trainer):
-        def __init__(self, frames, recordings, learning):
-            tokens_only.extend(recording.tokens_only for recording in recordings)
-            super().__init__(frames, recordings, learning)
-
-    monkeypatch.setattr(_trials, "Trainer", Watched)
-    with pytest.warns(SpeechmaniWarning, match="these scores understate"):
-        evaluation = jobs.evaluate(corpus, tmp_path / "out", labels=tmp_path / "worksheet.csv")
-    assert evaluation.tokens_only
-    assert set(tokens_only) == {False}
+    for recording in recordings[:2]:
+        grid = recording.path.with_suffix(".TextGrid")
+        shutil.copy(grid, corpus / grid.relative_to(spoken))
+    evaluation = jobs.evaluate(corpus, tmp_path / "out", labels=worksheet, features="mfcc")
+    tested = sum(phone.tokens for phone in evaluation.scores.phones)
+    assert tested == sum(len(recording.segments) for recording in recordings[:2])
+    assert max(trial.labelled_tokens for trial in evaluation.trials) > len(rows)

@@ -42,8 +42,9 @@ def test_from_a_few_labels_to_textgrids_a_table_and_a_report(speechmani, spoken,
     original, predicted = read_annotation(out / "man01" / "001.TextGrid")
     assert original.segments == predicted.segments == read_annotation(given)[0].segments
     assert {row["source"] for row in rows(out) if "002" in row["file"]} == {"predicted"}
-    with pytest.warns(match="3 recordings matched the reference exactly"):
-        assert jobs.score(spoken, out).phone_error_rate < 0.15
+    scores = jobs.score(spoken, out)
+    assert (scores.recordings, scores.phone_error_rate < 0.15) == (9, True)
+    assert "no prediction to score" in speechmani("score", recordings, out).stderr
 
 
 def test_a_saved_model_labels_as_label_itself_does(speechmani, recordings, tmp_path):
@@ -61,7 +62,7 @@ def test_a_saved_model_labels_as_label_itself_does(speechmani, recordings, tmp_p
         "label", recordings, tmp_path / "x", "--model", model, "--features", "logmel"
     )
     assert refused.exit_code == 1
-    assert "the model was trained on mfcc features" in refused.stderr
+    assert "the model was trained on whisper features" in refused.stderr
 
 
 def test_users_text_stays_text_and_unknown_tokens_keep_their_edges(speechmani, recordings, spoken):

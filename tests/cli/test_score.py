@@ -3,7 +3,7 @@ import json
 import pytest
 
 from speechmani import Segment
-from speechmani.corpus import Tier, write_annotation
+from speechmani.corpus import Tier, write_annotation, write_table
 
 
 def write(path, **tiers):
@@ -64,6 +64,36 @@ def test_a_phone_in_an_empty_interval_is_an_error_unless_that_is_unknown(scores,
     assert scores()["phone_error_rate"] == 0.5
     assert scores()["empty_time_with_phone"] == pytest.approx(0.5)
     assert scores("--empty", "unknown")["phone_error_rate"] == 0
+
+
+def test_labels_that_were_given_or_checked_are_not_scored(speechmani, scores, tmp_path):
+    sources = {"all": "gggg", "part": "gcpp", "none": "pppp"}
+    words = {"g": "given", "c": "checked", "p": "predicted"}
+    rows = []
+    for name, letters in sources.items():
+        write(tmp_path / "ref" / "ana" / f"{name}.TextGrid", phones="abcd")
+        write(
+            tmp_path / "hyp" / "ana" / f"{name}.TextGrid",
+            predicted="abcd" if name == "all" else "abcx",
+        )
+        rows += [(f"ana/{name}.wav", n / 10, n / 10 + 0.1, words[c]) for n, c in enumerate(letters)]
+    write_table(tmp_path / "hyp" / "segments.csv", ("file", "start", "end", "source"), rows)
+    for found in scores(), scores(ref="ref/ana", hyp="hyp/ana"):
+        assert (found["recordings"], found["reference_phones"]) == (2, 6)
+        assert found["phone_error_rate"] == pytest.approx(2 / 6)
+    result = speechmani(
+        "score", tmp_path / "ref/ana/all.TextGrid", tmp_path / "hyp/ana/all.TextGrid"
+    )
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "no prediction" in result.stderr
+
+
+def test_a_reference_that_is_labelled_in_part_is_not_taken_for_pauses(speechmani, scores, tmp_path):
+    write(tmp_path / "ref" / "1.TextGrid", phones="ab" + "_" * 30)
+    write(tmp_path / "hyp" / "1.TextGrid", predicted="ab" * 16)
+    assert "--empty unknown" in speechmani("score", tmp_path / "ref", tmp_path / "hyp").stderr
+    assert scores("--empty", "unknown")["phone_error_rate"] == 0
+    assert scores("--empty", "silence")["phone_error_rate"] == 15
 
 
 def test_given_labels_among_the_predicted_get_a_warning(scores, tmp_path):

@@ -21,6 +21,7 @@ def test_an_inventory_as_people_type_it(tmp_path, encoding):
         ("a i ɡ g", "“ɡ” is listed twice"),
         ("a ʃ $", "“\\$”"),
         ("a", "from 2"),
+        ("a i sh", "“sh” is .s. and then .h.*“sh = IPA”"),
     ],
 )
 def test_a_fault_is_named(phones, message):

@@ -1,18 +1,23 @@
 import shlex
 import shutil
+from collections import defaultdict
 from html import unescape
 from itertools import pairwise
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 from speechmani import SpeechmaniError, jobs
 from speechmani.base import UNKNOWN, Segment
+from speechmani.cli import app
 from speechmani.corpus import (
+    Tier,
     read_annotation,
     read_corpus,
     read_samples,
     read_table,
+    write_annotation,
     write_audio,
     write_table,
 )
@@ -79,26 +84,36 @@ def test_unsegmented_speech_is_cut_and_pauses_stay_empty(discovered, truth):
     assert sum(each["sil"] for each in seconds.values()) < 0.05 * total
 
 
-def test_the_reports_command_feeds_named_clusters_back(discovered, unlabelled, tmp_path):
-    page = discovered.report.read_text(encoding="utf-8")
-    command = shlex.split(unescape(page[page.index("speechmani label") :].split("</code>")[0]))
-    options = dict(zip(command[4::2], command[5::2], strict=True))
-    assert (command[2], options["--phone-map"]) == (str(unlabelled), str(discovered.names))
+@pytest.mark.parametrize("own_labels", ["beside the audio", "in a table"])
+def test_the_reports_command_keeps_the_users_labels(unlabelled, truth, tmp_path, own_labels):
+    corpus, first = shutil.copytree(unlabelled, tmp_path / "my corpus"), next(iter(truth.values()))
+    own = [(s.start, s.end, s.label) for s in first.segments]
+    options = {"features": "mfcc", "speaker_pattern": r"(\w+)/"}
+    if own_labels == "in a table":
+        options["labels"] = tmp_path / "own.csv"
+        write_table(
+            options["labels"], ("file", "start", "end", "label"), [(first.name, *s) for s in own]
+        )
+    else:
+        grid = (corpus / first.name).with_suffix(".TextGrid")
+        write_annotation(grid, [Tier("phones", tuple(Segment(*s) for s in own))])
+    found = jobs.cluster(corpus, tmp_path / "clusters", clusters=8, **options)
+    names = {"c01": "ɑ", "c02": "ɑ", "c03": "i"}
+    write_table(found.names, ("from", "to"), [*names.items(), ("c04", "")])
 
-    names = discovered.names.read_text(encoding="utf-8")
-    filled = names.replace("c01,", "c01,ɑ").replace("c02,", "c02,ɑ").replace("c03,", "c03,i")
-    (tmp_path / "names.csv").write_text(filled, encoding="utf-8")
-    corpus = read_corpus(
-        unlabelled,
-        labels=[options["--labels"]],
-        tier=options["--tier"],
-        phone_map=tmp_path / "names.csv",
-    )
-    assert not corpus.problems
-    for recording in corpus.recordings:
-        found = discovered.segments[recording.name]
-        expected = [{"c01": "ɑ", "c02": "ɑ", "c03": "i"}.get(s.label, "") for s in found]
-        assert covering_labels(found, recording.segments) == expected
+    page = found.report.read_text(encoding="utf-8")
+    command = shlex.split(unescape(page[page.index("speechmani label") :].split("</code>")[0]))
+    assert CliRunner().invoke(app, command[1:], catch_exceptions=False).exit_code == 0
+    given = defaultdict(list)
+    for row in read_table(tmp_path / "clusters-named" / "segments.csv", ["file", "source"]):
+        if row["source"] == "given":
+            given[row["file"]].append(row["label"])
+    assert given.pop(first.name) == [label for *_, label in own]
+    assert given == {
+        name: [names[s.label] for s in tokens if s.label in names]
+        for name, tokens in found.segments.items()
+        if name != first.name
+    }
 
 
 def test_naming_the_clusters_labels_a_corpus_that_had_no_labels(

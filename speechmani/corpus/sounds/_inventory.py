@@ -15,6 +15,7 @@ from speechmani.corpus.sounds._ipa import articulations, chart_spelling
 
 MOST_PHONES = 500
 _MOST_LETTERS = 4
+_ENCODING_ADVICE = " If you typed something else, the encoding is the cause: save it as UTF-8."
 _COMMENT = re.compile(r"(^|\s)#.*")
 _BRACKETS = re.compile(r"^[/\[]|[/\]]$")
 # X-SAMPA writes a syllabic n as "n=" and a click as "=\", and neither gives a sound to a name.
@@ -75,7 +76,8 @@ def read_inventory(path: str | os.PathLike[str]) -> Inventory:
     try:
         return Inventory.of(text)
     except SpeechmaniError as error:
-        raise FileError(Path(path), str(error)) from None
+        may_be_garbled = not str(error).replace("“", "").replace("”", "").isascii()
+        raise FileError(Path(path), f"{error}{_ENCODING_ADVICE * may_be_garbled}") from None
 
 
 def as_inventory(given: StrPath | Collection[str] | Inventory | None) -> Inventory | None:
@@ -131,7 +133,9 @@ def _checked(name: str, sound: str | None) -> str:
         )
     if not sound and not is_one_phone(name):
         spelt = " and then ".join(f"[{each.letter}]" for each in letters)
-        warn(f"The inventory's “{name}” is read as IPA: {spelt}. {advice}")
+        if name.isascii():  # "sh" and "ng" are far more often spellings than IPA.
+            raise SpeechmaniError(f"In IPA, “{name}” is {spelt}, and not one phone. {advice}")
+        warn(f"The inventory's “{name}” is read as one phone: {spelt}.")
     return sound or name
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from speechmani.base import UNKNOWN, Segment, SpeechmaniError
 from speechmani.corpus import Corpus, Recording
 from speechmani.features import Frames
+from speechmani.phones._intervals import Intervals
 from speechmani.phones.train._labels import labelled_tokens
 
 HeldOut = Literal["speakers", "recordings", "stretches of time"]
@@ -83,10 +84,17 @@ class Fold:
 def split(corpus: Corpus) -> tuple[HeldOut, tuple[Fold, ...]]:
     """Hold out whole speakers if there are several, else recordings, else stretches of time."""
     recordings = corpus.recordings
+    testable = _without_worksheet_labels(recordings)
+    if not any(labelled_tokens(testable)) and any(labelled_tokens(recordings)):
+        raise SpeechmaniError(
+            f"{corpus.root}: every label comes from a worksheet. Its tokens were chosen for being "
+            "unlike the rest, so they are no fair test. Label a few whole recordings too, or some "
+            "tokens taken at random: those are tested on, and the worksheet is learned from."
+        )
     ways: dict[HeldOut, Iterator[Fold]] = {
-        "speakers": _by_group(recordings, lambda recording: recording.speaker),
-        "recordings": _by_group(recordings, lambda recording: recording.name),
-        "stretches of time": _by_time(recordings),
+        "speakers": _by_group(recordings, testable, lambda recording: recording.speaker),
+        "recordings": _by_group(recordings, testable, lambda recording: recording.name),
+        "stretches of time": _by_time(recordings, testable),
     }
     for held_out, folds in ways.items():
         usable = tuple(fold for fold in folds if fold.test and _phone_count(fold.train) >= 2)
@@ -98,25 +106,47 @@ def split(corpus: Corpus) -> tuple[HeldOut, tuple[Fold, ...]]:
     )
 
 
+def _without_worksheet_labels(recordings: Sequence[Recording]) -> Sequence[Recording]:
+    """The recordings with only the labels that are a fair sample of their tokens."""
+
+    def hidden(recording: Recording) -> Recording:
+        # The user may also have labelled what they heard around each token.
+        heard = [Segment(s.start - MARGIN_S, s.end + MARGIN_S, "") for s in recording.offered]
+        overlaps = Intervals.merged(heard).overlap_s(recording.segments)
+        pairs = zip(recording.segments, overlaps, strict=True)
+        segments = tuple(replace(s, label=UNKNOWN) if time else s for s, time in pairs)
+        return replace(recording, segments=segments)
+
+    is_complete = all(
+        each.tokens_only and all(s.label != UNKNOWN for s in each.segments) for each in recordings
+    )
+    return [hidden(each) if each.offered and not is_complete else each for each in recordings]
+
+
 def _phone_count(excerpts: Iterable[Excerpt]) -> int:
     return len({token.label for token in labelled_tokens(each.recording for each in excerpts)})
 
 
-def _by_group(recordings: Sequence[Recording], group: Callable[[Recording], str]) -> Iterator[Fold]:
-    tokens = Counter(group(each) for each in recordings for _ in labelled_tokens([each]))
+def _by_group(
+    recordings: Sequence[Recording],
+    testable: Sequence[Recording],
+    group: Callable[[Recording], str],
+) -> Iterator[Fold]:
+    tokens = Counter(group(each) for each in testable for _ in labelled_tokens([each]))
     shares: list[dict[str, int]] = [{} for _ in range(min(FOLDS, len(tokens)))]
     for name, count in tokens.most_common():
         min(shares, key=lambda share: sum(share.values()))[name] = count
     for share in shares:
         train = tuple(Excerpt(each) for each in recordings if group(each) not in share)
-        test = [part for each in recordings if group(each) in share for part in _tested(each)]
+        test = [part for each in testable if group(each) in share for part in _tested(each)]
         yield Fold(tuple(sorted(share)), train, _at_most(test))
 
 
-def _by_time(recordings: Sequence[Recording]) -> Iterator[Fold]:
-    source = max(recordings, key=lambda each: len(list(labelled_tokens([each]))))
+def _by_time(recordings: Sequence[Recording], testable: Sequence[Recording]) -> Iterator[Fold]:
+    tested = max(testable, key=lambda each: len(list(labelled_tokens([each]))))
+    source = next(each for each in recordings if each.name == tested.name)
     others = [Excerpt(each) for each in recordings if each is not source]
-    tokens = list(labelled_tokens([source]))
+    tokens = list(labelled_tokens([tested]))
     firsts = sorted({len(tokens) * fold // FOLDS for fold in range(FOLDS)} - {0})
     cuts = [
         max(0.0, tokens[0].start - MARGIN_S),
@@ -127,7 +157,7 @@ def _by_time(recordings: Sequence[Recording]) -> Iterator[Fold]:
         rest = [Excerpt(source, 0.0, start), Excerpt(source, end)]
         train = (*others, *(part for part in rest if _has_frames(part)))
         name = f"{source.name}, {start:.1f} to {end:.1f} s"
-        yield Fold((name,), train, _at_most(_tested(source, start, end)))
+        yield Fold((name,), train, _at_most(_tested(tested, start, end)))
 
 
 def _tested(source: Recording, start: float = 0.0, end: float = math.inf) -> list[Excerpt]:

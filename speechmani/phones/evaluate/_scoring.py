@@ -100,10 +100,10 @@ def score_segments(
     """
     names = Counter(segment.label for reference in references for segment in reference)
     silent = [name for name, _ in names.most_common() if name != PAUSE and is_silence(name)]
-    tally = _Tally(silent[0] if silent else PAUSE, partial, tolerance_s)
+    accumulator = _ScoreAccumulator(silent[0] if silent else PAUSE, partial, tolerance_s)
     for reference, hypothesis in zip(references, hypotheses, strict=True):
-        tally.add(reference, hypothesis)
-    return tally.scores()
+        accumulator.add(reference, hypothesis)
+    return accumulator.scores()
 
 
 def expected_calibration_error(confidences: Sequence[float], correct: Sequence[bool]) -> float:
@@ -124,7 +124,7 @@ def _reliability(confidences: Sequence[float], correct: Sequence[bool]) -> tuple
 
 
 @dataclass
-class _Tally:
+class _ScoreAccumulator:
     """The counts behind `Scores`, gathered a recording at a time."""
 
     silence: str
