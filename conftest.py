@@ -1,14 +1,16 @@
 """Fixtures for the tests and the doctests alike."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from speechmani import SpeechmaniError
-from speechmani.features import Whisper, choose_front_end
-from speechmani.phones.train import _defaults
+from speechmani.features import Whisper
+
+NO_DOWNLOAD = "could not be downloaded"
 
 settings.register_profile(
     "seeded",
@@ -61,27 +63,29 @@ def few_landmarks(monkeypatch):
 @pytest.fixture(scope="session")
 def whisper():
     """The real encoder. The test is skipped if its weights cannot be had."""
+    if cause := _without_whisper():
+        pytest.skip(cause)
+    return Whisper().find_encoder()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """A test or an example that fails for want of Whisper's weights is skipped."""
+    report = yield
+    if report.failed and NO_DOWNLOAD in report.longreprtext and (cause := _without_whisper()):
+        report.outcome, report.longrepr = "skipped", (str(item.path), 0, cause)
+    return report
+
+
+@cache
+def _without_whisper():
     try:
-        return Whisper().find_encoder()
+        Whisper().find_encoder()
     except SpeechmaniError as error:
-        pytest.skip(str(error))
+        return str(error)
 
 
 @pytest.fixture(autouse=True)
-def _mfccs_unless_whisper_is_asked_for(request, monkeypatch):
-    """Most tests are of what surrounds the learning, and should be quick and need no download."""
-    if isinstance(request.node, pytest.DoctestItem) and request.node.name.endswith(
-        "jobs._prior.prior"
-    ):
-        request.getfixturevalue("whisper")
-    elif "whisper" not in request.fixturenames:
-        monkeypatch.setattr(
-            _defaults, "_front_end", lambda options, *_, **__: choose_front_end(options)
-        )
-
-
-@pytest.fixture(autouse=True)
-def _doctests_are_quick_and_write_to_scratch(request):
+def _doctests_write_to_scratch(request):
     if isinstance(request.node, pytest.DoctestItem):
-        request.getfixturevalue("few_landmarks")
         request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))

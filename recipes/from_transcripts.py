@@ -121,7 +121,7 @@ def aligned_whole(
     folder.mkdir()
     soundfile.write(folder / "all.wav", np.concatenate(audio), RATE)
     entries = {f"w{n}": [s.label for s in written[n]] for n in np.flatnonzero(fates != "deleted")}
-    (folder / "all.txt").write_text(" ".join(entries))
+    (folder / "all.txt").write_text(" ".join(entries), "utf-8")
     dictionary, out = (
         write_dictionary(folder.with_suffix(".dict"), entries),
         folder.with_suffix(".out"),
@@ -164,7 +164,7 @@ def labelled(fold: Fold, number: int, folder: Path) -> dict[str, float]:
         shutil.copyfile(each.path, path)
         if each.segments:
             said = (label for label, _ in groupby(segment.label for segment in each.segments))
-            path.with_suffix(".txt").write_text(" ".join(said))
+            path.with_suffix(".txt").write_text(" ".join(said), "utf-8")
     jobs.train(folder, folder / "text.model", spelling="phones")
     corpus = replace(read_corpus(folder, transcribed=True), recordings=tuple(shown))
     PhoneLabeller().fit(corpus).save(folder / "times.model")

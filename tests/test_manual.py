@@ -16,7 +16,7 @@ from speechmani.cli import app
 
 ROOT = Path(__file__).parents[1]
 TUTORIAL = ROOT / "docs" / "tutorial.md"
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page):
@@ -40,7 +40,7 @@ def run_examples(page):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if blocks(p) and p != TUTORIAL], ids=lambda p: p.name
 )
-@pytest.mark.usefixtures("recordings", "few_landmarks")
+@pytest.mark.usefixtures("recordings", "whisper")
 def test_the_examples_run_in_order(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SPEECHMANI_CACHE", str(tmp_path / "cache"))

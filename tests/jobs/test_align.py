@@ -56,7 +56,7 @@ def test_faulty_transcripts_are_named_and_the_rest_is_aligned(transcribed, truth
     (transcribed / "man01/001.txt").write_text("")
     (transcribed / "man01/002.txt").write_text("mas " * 100)
     first, _, last = (transcribed / "man01/003.txt").read_text().split()
-    (transcribed / "man01/003.txt").write_text(f"{first} 你好 {last}")
+    (transcribed / "man01/003.txt").write_text(f"{first} 你好 {last}", "utf-8")
     problems = " ".join(map(str, jobs.check(transcribed, spelling="ipa").problems))
     assert "'你好' (1)" in problems
     with pytest.warns(SpeechmaniWarning):
