@@ -27,6 +27,13 @@ from .evaluate._scoring import score_segments as score_segments
 from .prior._making import taught as taught
 from .prior._prior import PRIOR_FILE as PRIOR_FILE
 from .prior._prior import load_prior as load_prior
+from .search._beam_search import BestPath as BestPath
+from .search._beam_search import best_path as best_path
+from .search._graph import NO_FRAME as NO_FRAME
+from .search._graph import NO_OUTPUT as NO_OUTPUT
+from .search._graph import SearchGraph as SearchGraph
+from .search._graph import arcs as arcs
+from .search._scorer import Scorer as Scorer
 from .train._defaults import plan as plan
 from .train._defaults import require_something_to_learn as require_something_to_learn
 from .train._labels import labelled_tokens as labelled_tokens

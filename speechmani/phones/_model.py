@@ -11,7 +11,7 @@ from speechmani.base import UNKNOWN, Segment, map_workers
 from speechmani.corpus import Recording, is_silence
 from speechmani.features import Frames, FrontEnd
 from speechmani.phones._passages import Passages, unlabelled_time, unlabelled_tokens
-from speechmani.phones.decode._batch import Matrices
+from speechmani.phones.decode._pooling import Matrices
 from speechmani.phones.decode._speech_model import Decisions, SpeechModel
 from speechmani.phones.train._token_learner import TokenModel
 from speechmani.phones.train._unlabelled_audio import UnlabelledChoice

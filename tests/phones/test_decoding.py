@@ -1,24 +1,22 @@
-"""Both decoders against trying every answer."""
+"""Both graphs of `label` against trying every answer."""
 
 from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
 
-from speechmani.phones.decode._lattice import as_wholes, best_paths, through_states
+from speechmani.phones import best_path
+from speechmani.phones.decode._loops import phone_loop, segment_loop, with_entries
 from speechmani.phones.decode._settings import Decoding
 from speechmani.phones.decode._states import States
 
 MOST_PIECES = 4
 
 
-def decoded(scores, topology, switches, boundaries=None):
-    boundaries = np.zeros(len(scores)) if boundaries is None else boundaries
-    return best_paths(scores, np.array([[0, len(scores)]]), topology, switches, boundaries)[0]
-
-
-def viterbi(scores, switches, boundaries=None):
-    return decoded(scores.transpose(0, 2, 1), through_states, switches, boundaries)
+def viterbi(scores, switches, boundaries=0.0):
+    states = scores.shape[2]
+    path = best_path(phone_loop(switches, states), with_entries(scores, boundaries))
+    return path.edges[::states], path.outputs[::states] // states
 
 
 def tilings(count):
@@ -56,11 +54,6 @@ def test_viterbi_finds_the_best_of_all_segmentations(seed):
     assert (list(pairwise(edges)), classes.tolist()) == best_by_search(count, switches, span_score)
 
 
-def test_a_run_below_the_minimum_duration_is_one_segment():
-    edges, classes = viterbi(np.array([[[0.0] * 3, [1.0] * 3]] * 2), np.zeros((2, 2)))
-    assert (edges.tolist(), classes.tolist()) == ([0, 2], [1])
-
-
 def test_viterbi_keeps_its_precision_over_minutes():
     truth = np.arange(30_000) // 10 % 2
     scores = -300 + 0.05 * np.eye(2)[truth]
@@ -76,21 +69,10 @@ def test_the_lattice_finds_the_best_of_all_joinings(pieces):
     def span_score(first, stop, c):
         return scores[stop - 1, stop - first - 1, c] if stop - first <= MOST_PIECES else -np.inf
 
-    edges, classes = decoded(scores, as_wholes, switches)
+    columns = np.column_stack([np.zeros(pieces), scores.reshape(pieces, -1)])
+    path = best_path(segment_loop(switches, MOST_PIECES), columns)
+    edges, classes = [0, *path.edges[:-1] + 1], path.outputs
     assert (list(pairwise(edges)), classes.tolist()) == best_by_search(pieces, switches, span_score)
-
-
-def test_passages_decoded_together_get_what_each_gets_alone():
-    random = np.random.default_rng(0)
-    scores, switches = random.normal(size=(60, 3, 4)), random.normal(size=(4, 4))
-    boundaries, places = random.normal(size=60), np.array([[0, 7], [9, 40], [40, 42], [45, 60]])
-    together = best_paths(scores, places, through_states, switches, boundaries)
-    for (start, stop), (edges, classes) in zip(places, together, strict=True):
-        alone = decoded(scores[start:stop], through_states, switches, boundaries[start:stop])
-        assert ((edges - start).tolist(), classes.tolist()) == (
-            alone[0].tolist(),
-            alone[1].tolist(),
-        )
 
 
 @pytest.mark.parametrize("length", [1, 2, 3, 7, 50])

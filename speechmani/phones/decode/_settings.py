@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from speechmani.phones.decode._batch import SpanPooling
 from speechmani.phones.decode._boundaries import BoundaryCues
+from speechmani.phones.decode._pooling import SpanPooling
 from speechmani.phones.decode._states import States
 
 

@@ -1,7 +1,10 @@
 """Scoring and decoding running speech, a batch of passages at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import special
@@ -10,15 +13,17 @@ from speechmani.base import PAUSE
 from speechmani.features import Frames
 from speechmani.learn import Expansion
 from speechmani.phones._passages import Passages, enumerate_frames
-from speechmani.phones.decode._batch import Batch, Matrices
-from speechmani.phones.decode._lattice import as_wholes, best_paths, through_states
+from speechmani.phones.decode._loops import phone_loop, segment_loop, with_entries
+from speechmani.phones.decode._pooling import Matrices
 from speechmani.phones.decode._settings import Decoding
+from speechmani.phones.decode._states import STATES
 from speechmani.phones.prior._scores import PriorScores
+from speechmani.phones.search._beam_search import best_path
 
+BEAM = 40.0
+"""About seven frames of the strongest evidence, so the beam all but never changes a label."""
 _NEVER = -1e9
 _TIME_DIGITS = 6
-
-Paths = list[tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -69,51 +74,51 @@ class SpeechModel:
     def matrices(self, frames: Frames) -> Matrices:
         return Matrices.of(frames, self.prior.weights if self.prior else None)
 
+    def scores(self, matrices: Matrices, passages: Passages) -> np.ndarray:
+        """Given its `matrices`, this is a `Scorer` with `STATES` columns for each phone."""
+        states = self.decoding.states
+        own = states.probabilities(self.state_scores(passages.read(matrices.frames)))
+        if self.prior is None:
+            return states.evidence(own).reshape(len(own), -1)
+        assert matrices.prior is not None
+        known = self.prior.probabilities(passages.read(matrices.prior))
+        own, known = map(states.evidence, self.prior.completed(own, known))
+        return (own + np.float32(self.prior.share) * (known - own)).reshape(len(own), -1)
+
     def decode(self, matrices: Matrices, passages: Passages) -> Decisions:
         """Segment and label each passage."""
-        decoding, batch = self.decoding, Batch(matrices, passages)
-        evidence = self._evidence(batch)
-        cues = decoding.boundary_cues(batch.cepstra)
+        decoding, evidence = self.decoding, self._evidence(matrices, passages)
+        cues = decoding.boundary_cues(passages.read(matrices.cepstra))
         boundaries = decoding.boundary_weight * cues @ self.boundary_weights
-        has_second_pass = bool(self.segment_logits or self.prior)
-        bonus = decoding.piece_bonus if has_second_pass else decoding.segment_bonus
-        switches = self.log_pairs + bonus
-        switches[np.diag_indices(len(switches))] -= decoding.repeat_cost
-        by_state = evidence.transpose(0, 2, 1)
-        paths = best_paths(by_state, batch.places, through_states, switches, boundaries)
-        if has_second_pass:
-            paths = self._join(batch, evidence, boundaries, paths)
-        passage = np.repeat(np.arange(len(paths)), [len(classes) for _, classes in paths])
-        spans, classes = _spans(paths), np.concatenate([classes for _, classes in paths])
-        scores = self._span_scores(batch, evidence, spans)
-        return self._decisions(batch, passage, spans, classes, scores)
+        span_scores = partial(self._span_scores, matrices, passages, evidence)
+        found = self._first_pass(passages, evidence, boundaries)
+        if self._has_second_pass:
+            found = self._second_pass(found, span_scores, boundaries)
+        return self._decisions(passages, found, span_scores(found.spans))
 
     def classify(self, matrices: Matrices, phones: Sequence[str], tokens: Passages) -> Decisions:
         """Give each token one of the `phones`, but never the empty label, which would erase it."""
-        batch = Batch(matrices, tokens)
-        evidence = self._evidence(batch)
-        scores = self._span_scores(batch, evidence, batch.places)
+        evidence = self._evidence(matrices, tokens)
+        scores = self._span_scores(matrices, tokens, evidence, tokens.places)
         scores[:, [phone == PAUSE for phone in phones]] = _NEVER
-        return self._decisions(
-            batch, np.arange(len(tokens)), batch.places, scores.argmax(1), scores
-        )
+        found = _Spans(np.arange(len(tokens)), tokens.places, scores.argmax(1))
+        return self._decisions(tokens, found, scores)
 
-    def _evidence(self, batch: Batch) -> np.ndarray:
-        states = self.decoding.states
-        own = states.probabilities(self.state_scores(batch.frames))
-        if self.prior is None:
-            return states.evidence(own)
-        assert batch.matrices.prior is not None
-        known = self.prior.probabilities(batch.passages.read(batch.matrices.prior))
-        own, known = map(states.evidence, self.prior.completed(own, known))
-        return own + np.float32(self.prior.share) * (known - own)
+    @property
+    def _has_second_pass(self) -> bool:
+        return bool(self.segment_logits or self.prior)
 
-    def _span_scores(self, batch: Batch, evidence: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    def _evidence(self, matrices: Matrices, passages: Passages) -> np.ndarray:
+        return self.scores(matrices, passages).reshape(-1, len(self.log_pairs), STATES)
+
+    def _span_scores(
+        self, matrices: Matrices, passages: Passages, evidence: np.ndarray, spans: np.ndarray
+    ) -> np.ndarray:
         decoding = self.decoding
         scores = decoding.states.span_evidence(evidence, spans)
         own = None
         if self.segment_logits:
-            vectors = decoding.pooling(batch, spans)
+            vectors = decoding.pooling(matrices, passages, spans)
             own = special.log_softmax(sum(each(vectors) for each in self.segment_logits), axis=1)
         if self.prior is not None:  # A phone with no label is judged by its frames alone.
             by_frames = special.softmax(scores / np.diff(spans), axis=1)[..., None]
@@ -125,39 +130,55 @@ class SpeechModel:
         frames = np.minimum(np.diff(spans), decoding.span_frames).astype(np.float32)
         return scores + decoding.span_weight * frames * (own + decoding.span_offset)
 
-    def _join(
-        self, batch: Batch, evidence: np.ndarray, boundaries: np.ndarray, paths: Paths
-    ) -> Paths:
-        """The second pass: keep the cuts between the segments that score best as wholes."""
-        pieces, counts = _spans(paths), np.array([len(classes) for _, classes in paths])
-        before = enumerate_frames(counts)[1]
-        last, more = np.nonzero(np.arange(self.decoding.most_pieces) <= before[:, None])
-        spans = np.column_stack([pieces[last - more, 0], pieces[last, 1]])
-        scores = np.full((len(pieces), self.decoding.most_pieces, len(self.log_pairs)), -np.inf)
-        scores[last, more] = self._span_scores(batch, evidence, spans) + self.decoding.span_bonus
-        places = np.column_stack([counts.cumsum() - counts, counts.cumsum()])
-        first_classes = np.concatenate([classes for _, classes in paths])
-        repeats = np.where(
-            (before > 0) & (np.diff(first_classes, prepend=-1) == 0), first_classes, -1
-        )
-        joined = []
-        for edges, classes in best_paths(
-            scores, places, as_wholes, self.log_pairs, boundaries[pieces[:, 0]]
-        ):
-            is_new = (np.diff(classes, prepend=-1) != 0) | (repeats[edges[:-1]] == classes)
-            frames = np.append(pieces[edges[:-1][is_new], 0], pieces[edges[-1] - 1, 1])
-            joined.append((frames, classes[is_new]))
-        return joined
+    def _first_pass(
+        self, passages: Passages, evidence: np.ndarray, boundaries: np.ndarray
+    ) -> "_Spans":
+        decoding = self.decoding
+        bonus = decoding.piece_bonus if self._has_second_pass else decoding.segment_bonus
+        switches = self.log_pairs + bonus - decoding.repeat_cost * np.eye(len(self.log_pairs))
+        graph, scores = phone_loop(switches, STATES), with_entries(evidence, boundaries)
+        found = []
+        for number, (start, stop) in enumerate(passages.places):
+            if path := best_path(graph, scores[start:stop], BEAM):
+                edges = start + path.edges[::STATES]
+                found.append(_Spans.of(number, edges, path.outputs[::STATES] // STATES))
+            else:  # It has fewer frames than a phone has states.
+                best = evidence[start:stop].sum(axis=(0, 2)).argmax(keepdims=True)
+                found.append(_Spans.of(number, np.array([start, stop]), best))
+        return _Spans.joined(found)
 
-    def _decisions(
+    def _second_pass(
         self,
-        batch: Batch,
-        passage: np.ndarray,
-        spans: np.ndarray,
-        classes: np.ndarray,
-        scores: np.ndarray,
-    ) -> Decisions:
-        decoding, lengths = self.decoding, np.diff(spans)
+        pieces: "_Spans",
+        span_scores: Callable[[np.ndarray], np.ndarray],
+        boundaries: np.ndarray,
+    ) -> "_Spans":
+        """Keep the cuts between the segments that score best as wholes."""
+        most, counts = self.decoding.most_pieces, np.bincount(pieces.passage)
+        before = enumerate_frames(counts)[1]
+        last, more = np.nonzero(np.arange(most) <= before[:, None])
+        spans = np.column_stack([pieces.spans[last - more, 0], pieces.spans[last, 1]])
+        scores = np.full((len(before), most, len(self.log_pairs)), -np.inf, np.float32)
+        scores[last, more] = (
+            span_scores(spans) + self.decoding.span_bonus + boundaries[spans[:, :1]]
+        )
+        scores = np.pad(scores.reshape(len(before), -1), ((0, 0), (1, 0)))
+        # A phone follows itself only where the first pass heard it begin again.
+        is_repeat = (before > 0) & (np.diff(pieces.classes, prepend=-1) == 0)
+        repeats = np.where(is_repeat, pieces.classes, -1)
+        graph, found = segment_loop(self.log_pairs, most), []
+        for number, (start, stop) in enumerate(pairwise(np.append(0, counts.cumsum()))):
+            path = best_path(graph, scores[start:stop])
+            assert path is not None
+            classes, firsts = path.outputs, start + np.append(0, path.edges[:-2] + 1)
+            is_new = (np.diff(classes, prepend=-1) != 0) | (repeats[firsts] == classes)
+            edges = np.append(pieces.spans[firsts[is_new], 0], pieces.spans[stop - 1, 1])
+            found.append(_Spans.of(number, edges, classes[is_new]))
+        return _Spans.joined(found)
+
+    def _decisions(self, passages: Passages, found: "_Spans", scores: np.ndarray) -> Decisions:
+        (passage, spans, classes), decoding = found, self.decoding
+        lengths = np.diff(spans)
         # Neighbouring frames are far from independent, and past a phone's length they add nothing.
         independent = np.sqrt(np.minimum(lengths, decoding.span_frames))
         logits = decoding.margin_scale * scores / lengths * independent
@@ -167,9 +188,23 @@ class SpeechModel:
         odds = decoding.wide_margin * np.arcsinh(margin / decoding.wide_margin)
         length = np.minimum(lengths, decoding.pooling.longest_phone) / decoding.usual_frames
         cues = np.column_stack([odds, np.log(length), np.ones_like(odds)])
-        offsets = spans - batch.places[passage, :1]
+        offsets = spans - passages.places[passage, :1]
         return Decisions(passage, offsets, classes, others.argmax(1), cues, logits)
 
 
-def _spans(paths: Paths) -> np.ndarray:
-    return np.vstack([np.column_stack([edges[:-1], edges[1:]]) for edges, _ in paths])
+class _Spans(NamedTuple):
+    """Each span's passage, its ``(start, stop)`` among the rows that are read, and its class."""
+
+    passage: np.ndarray
+    spans: np.ndarray
+    classes: np.ndarray
+
+    @classmethod
+    def of(cls, passage: int, edges: np.ndarray, classes: np.ndarray) -> Self:
+        return cls(
+            np.full(len(classes), passage), np.column_stack([edges[:-1], edges[1:]]), classes
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))

@@ -10,7 +10,7 @@ from speechmani.base import PAUSE
 from speechmani.phones._logistic import fit_logistic
 from speechmani.phones._model import Calibration
 from speechmani.phones._passages import Passages
-from speechmani.phones.decode._batch import Matrices
+from speechmani.phones.decode._pooling import Matrices
 from speechmani.phones.decode._speech_model import SpeechModel
 from speechmani.phones.train._labels import Labels
 

@@ -11,7 +11,7 @@ from speechmani.corpus import Recording
 from speechmani.features import Frames, Whisper, steady_stretches
 from speechmani.learn import Expansion
 from speechmani.phones._passages import Passages, unlabelled_time
-from speechmani.phones.decode._batch import Matrices
+from speechmani.phones.decode._pooling import Matrices
 from speechmani.phones.decode._settings import Decoding
 from speechmani.phones.decode._speech_model import SpeechModel
 from speechmani.phones.prior._scores import PriorScores
@@ -43,7 +43,7 @@ class SpeechSpace:
         self.frame_learner = FrameLearner(frames, learning, self.decoding.states)
 
     def pooled(self, passages: Passages) -> np.ndarray:
-        pool = partial(self.decoding.pooling.of_passages, self.matrices)
+        pool = partial(self.decoding.pooling, self.matrices)
         return np.vstack(list(map_workers(pool, passages.batches(), "Pooling")))
 
     @cached_property

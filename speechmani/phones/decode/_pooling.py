@@ -1,7 +1,6 @@
-"""Some passages' frames in a task's memory, and a vector for any span of them."""
+"""The matrices that decoding reads, and a vector for any span of their frames."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -29,18 +28,6 @@ class Matrices:
         return cls(frames.matrix, frames.cepstral().unstacked, is_embedding, embedded)
 
 
-class Batch:
-    """A span is a ``(start, stop)`` of rows in `frames`; the passages' own are their `places`."""
-
-    def __init__(self, matrices: Matrices, passages: Passages) -> None:
-        self.matrices, self.passages, self.places = matrices, passages, passages.places
-        self.cepstra = passages.read(matrices.cepstra)
-
-    @cached_property
-    def frames(self) -> np.ndarray:
-        return self.passages.read(self.matrices.frames)
-
-
 @dataclass(frozen=True, kw_only=True)
 class SpanPooling:
     """Unlike a token's vector, a span's depends on no other span, so that any can be tried."""
@@ -54,18 +41,21 @@ class SpanPooling:
     embedding_thirds: tuple[float, ...] = (0.2, 0.6, 0.2)
     embedding_weight: float = 10.0
 
-    def __call__(self, batch: Batch, spans: np.ndarray) -> np.ndarray:
+    def __call__(
+        self, matrices: Matrices, passages: Passages, spans: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The vector of each ``(start, stop)`` of the passages' rows, or else of each passage."""
+        spans = passages.places if spans is None else spans
         starts, stops = spans.T
         thirds = np.linspace(starts, stops, 4, axis=1)
         cuts = np.column_stack([starts - self.beside, thirds, stops + self.beside])
-        parts = part_means(batch.cepstra, cuts) * np.array(self.part_weights, np.float32)[:, None]
+        parts = part_means(passages.read(matrices.cepstra), cuts)
+        parts = parts * np.array(self.part_weights, np.float32)[:, None]
         duration = np.log(np.minimum(stops - starts, self.longest_phone), dtype=np.float32)
         columns = [parts.reshape(len(spans), -1), self.duration_weight * duration]
-        if batch.matrices.is_embedding:
-            middle = np.array(self.embedding_thirds, np.float32) @ part_means(batch.frames, thirds)
+        if matrices.is_embedding:
+            means = part_means(passages.read(matrices.frames), thirds)
+            middle = np.array(self.embedding_thirds, np.float32) @ means
             length = np.maximum(np.linalg.norm(middle, axis=1, keepdims=True), 1e-9)
             columns.append(self.embedding_weight * middle / length)
         return np.column_stack(columns)
-
-    def of_passages(self, matrices: Matrices, passages: Passages) -> np.ndarray:
-        return self(Batch(matrices, passages), passages.places)
