@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from heapq import heapify, heappop, heappush
+from typing import Any
 
 import numpy as np
 
@@ -82,11 +83,12 @@ def _search(
             if totals[state] < best - width:
                 continue
             for number in range(first_arcs[2 * state + 1], first_arcs[2 * state + 2]):
-                target, total = arcs[number]["target"], totals[state] + arcs[number]["weight"]
+                target: Any = np.int64(arcs[number]["target"])
+                total = totals[state] + arcs[number]["weight"]
                 if total > totals[target]:
                     goes_on = first_arcs[2 * target + 1] < first_arcs[2 * target + 2]
                     if goes_on and totals[target] == -np.inf:
-                        heappush(waiting, int(target))
+                        heappush(waiting, target)
                     follow(arcs[number], total, histories[state], frame)
         if frame == len(scores):
             break
