@@ -36,5 +36,16 @@ nav:
       - method.md
       - niyogi.md
       - recipes.md
-      - results.md
       - architecture.md
+  - Results:
+      - results.md
+      - results/labelling.md
+      - results/aligning.md
+      - results/measuring.md
+      - results/suggest.md
+      - results/learners.md
+      - results/tract.md
+      - results/stimuli.md
+      - results/geometry.md
+      - results/weights.md
+      - results/speed.md

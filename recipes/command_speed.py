@@ -1,9 +1,5 @@
-"""How long small jobs take beside an earlier release, and how long a correction takes.
+"""How long small jobs take, and how long a correction takes."""
 
-Install the earlier release in an environment of its own, and give its `speechmani` with --earlier.
-"""
-
-import argparse
 import os
 import shutil
 import statistics
@@ -31,50 +27,35 @@ CACHES = ("SPEECHMANI_CACHE", "NUMBA_CACHE_DIR", "MPLCONFIGDIR")
 
 def main(recipe: Recipe) -> None:
     repeats = 1 if recipe.quick else 3
-    programs = {"now": OURS}
-    if recipe.arguments.earlier:
-        programs["earlier"] = [recipe.arguments.earlier]
     haw = recipe.corpus("voxangeles") / "haw"
-    runs: dict[str, list[dict[str, float]]] = {name: [] for name in programs}
-    for _ in range(repeats):
-        for name, program in programs.items():
-            runs[name].append(small_jobs(program, haw))
-    medians = {
-        job: {name: statistics.median(each[job] for each in found) for name, found in runs.items()}
-        for job in runs["now"][0]
-    }
+    runs = [small_jobs(haw) for _ in range(repeats)]
+    medians = {job: statistics.median(each[job] for each in runs) for job in runs[0]}
     recipe.table(
-        "Seconds from starting Python to the report, with MFCCs, beside commit 7002ca4 in the same "
-        f"run. Medians of {repeats}. A first run starts with empty caches of features, compiled "
-        "code and fonts. `label` has half of the 51 s of Hawaiian labelled, and `evaluate` all.",
-        [
-            {"Job": job, **{name: f"{value:.1f}" for name, value in seconds.items()}}
-            | {"Ratio": f"{seconds.get('earlier', float('nan')) / seconds['now']:.1f}"}
-            for job, seconds in medians.items()
-        ],
+        f"Seconds from starting Python to the report, with MFCCs. Medians of {repeats}. A first "
+        "run starts with empty caches of features, compiled code and fonts. `label` has half of "
+        "the 51 s of Hawaiian labelled, and `evaluate` all.",
+        [{"Job": job, "Seconds": f"{value:.1f}"} for job, value in medians.items()],
     )
     figure = Figure((6, 3), layout="constrained")
     axes = figure.subplots()
-    for name in reversed(programs):
-        axes.barh(list(medians), [each[name] for each in medians.values()], label=name)
+    axes.barh(list(medians), list(medians.values()))
     axes.set(xlabel="seconds")
-    axes.legend()
     recipe.figure(figure)
     corrections(recipe)
     editing(recipe)
 
 
-def small_jobs(program: list[str], haw: Path) -> dict[str, float]:
+def small_jobs(haw: Path) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         half = shutil.copytree(haw, scratch / "half", copy_function=shutil.copyfile)
         half.chmod(0o755)
         for path in sorted(half.glob("*.TextGrid"))[1::2]:
             path.unlink()
-        label = [*program, "label", half, scratch / "labels", "--features", "mfcc"]
-        evaluate = [*program, "evaluate", haw, scratch / "scores", "--features", "mfcc"]
+        label = [*OURS, "label", half, scratch / "labels", "--features", "mfcc"]
+        evaluate = [*OURS, "evaluate", haw, scratch / "scores", "--features", "mfcc"]
         return {
-            "first demo": seconds([*program, "demo", scratch / "demo"], scratch / "a"),
+            "first demo": seconds([*OURS, "demo", scratch / "demo"], scratch / "a"),
             "first label": seconds(label, scratch / "b"),
             "second label": seconds(label, scratch / "b"),
             "first evaluate": seconds(evaluate, scratch / "c"),
@@ -188,9 +169,5 @@ def error_rate(labeller: PhoneLabeller, test: Sequence[Recording]) -> float:
     return 100 * score_segments([each.segments for each in test], found).phone_error_rate
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--earlier", help="the speechmani program of an earlier release")
-
-
 if __name__ == "__main__":
-    run(main, add_arguments)
+    run(main)
