@@ -43,7 +43,7 @@ class Plan:
 
 
 FULL = Plan((10, 60, 100, 600), 100, 120, labelled=30, tested=40, unlabelled=None, repeats=3)
-QUICK = Plan((0.15, 0.25), 0.15, 0.15, labelled=2, tested=1, unlabelled=0, repeats=1)
+QUICK = Plan((0.8, 1.0), 0.8, 0.8, labelled=10, tested=4, unlabelled=0, repeats=1)
 
 
 @dataclass(frozen=True)
