@@ -17,7 +17,7 @@ from ._dimension import intrinsic_dimension as intrinsic_dimension
 from ._dimension import local_dimension as local_dimension
 from ._geodesics import chord_bound as chord_bound
 from ._geodesics import geodesic_distances as geodesic_distances
-from ._graph import Weights as Weights
+from ._graph import Weighting as Weighting
 from ._graph import neighbor_graph as neighbor_graph
 from ._graph import radius_graph as radius_graph
 from ._homology import SIGNIFICANT_LIFE as SIGNIFICANT_LIFE

@@ -14,7 +14,7 @@ from speechmani.geometry._cloud import (
     require_positive,
     sample_rows,
 )
-from speechmani.geometry._graph import Weights, neighbor_graph, radius_graph
+from speechmani.geometry._graph import Weighting, neighbor_graph, radius_graph
 from speechmani.geometry._laplacian import degrees, inverse_root
 from speechmani.geometry._neighbors import nearest_neighbors, query_neighbors
 from speechmani.geometry._spectrum import Spectrum, low_spectrum
@@ -27,7 +27,7 @@ def similarity_graph(
     *,
     n_neighbors: int = 10,
     radius: float | None = None,
-    weights: Weights = "self_tuned",
+    weights: Weighting = "self_tuned",
     width: float | None = None,
 ) -> sparse.csr_array:
     """The symmetric weights that join each row to its nearest, or to all within `radius`.

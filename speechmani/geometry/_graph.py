@@ -9,11 +9,11 @@ from scipy import sparse
 from speechmani.base import SpeechmaniError
 from speechmani.geometry._neighbors import Neighbors
 
-Weights = Literal["self_tuned", "heat", "binary"]
+Weighting = Literal["self_tuned", "heat", "binary"]
 
 
 def neighbor_graph(
-    neighbors: Neighbors, *, weights: Weights = "self_tuned", width: float | None = None
+    neighbors: Neighbors, *, weights: Weighting = "self_tuned", width: float | None = None
 ) -> sparse.csr_array:
     """Join two points if either is among the other's neighbours. O(nk) time and memory.
 
@@ -40,7 +40,7 @@ def radius_graph(
     points: np.ndarray,
     radius: float,
     *,
-    weights: Weights = "self_tuned",
+    weights: Weighting = "self_tuned",
     width: float | None = None,
 ) -> sparse.csr_array:
     """Join the points that are within `radius` of each other, weighted as in `neighbor_graph`."""
@@ -55,7 +55,7 @@ def _weighted(
     starts: np.ndarray,
     ends: np.ndarray,
     lengths: np.ndarray,
-    weights: Weights,
+    weights: Weighting,
     width: float | None,
 ) -> sparse.csr_array:
     typical = float(lengths.mean()) if lengths.any() else 1.0

@@ -34,7 +34,7 @@ _LEAST_KERNEL_VALUE = 0.01
 
 
 @dataclass(frozen=True)
-class Shape:
+class GraphSettings:
     """A neighbourhood, and a power of its graph's Laplacian. None where it plays no part."""
 
     n_neighbors: int | None
@@ -98,7 +98,7 @@ class EstimatorManifold(Manifold):
                 return basis
         return self.basis(kernel)
 
-    def graph_for(self, shape: Shape) -> sparse.csr_array:
+    def graph_for(self, shape: GraphSettings) -> sparse.csr_array:
         if shape.n_neighbors not in self._graphs:
             self._graphs[shape.n_neighbors] = self._build_graph(shape.n_neighbors)
         return self._graphs[shape.n_neighbors]
@@ -109,7 +109,7 @@ class EstimatorManifold(Manifold):
         return self.settings.gamma_intrinsic != 0 and not _is_operator(penalty)
 
     def penalty_for(
-        self, basis: Expansion, shape: Shape, features: np.ndarray | None = None
+        self, basis: Expansion, shape: GraphSettings, features: np.ndarray | None = None
     ) -> np.ndarray:
         """ΦᵀMΦ/n. A caller that holds Φ whole gives it as `features`."""
         if not isinstance(self.settings.penalty, str):
@@ -164,7 +164,7 @@ class EstimatorManifold(Manifold):
         centres = centroids(sample, int(count) - len(labelled), seed=self.seed)
         return np.vstack([self.points[labelled], centres], dtype=np.float64)
 
-    def _list_shapes(self, count: int) -> list[Shape]:
+    def _list_shapes(self, count: int) -> list[GraphSettings]:
         """The shapes that the settings leave open, the usual one first."""
         settings = self.settings
         named = settings.penalty if isinstance(settings.penalty, str) else None
@@ -180,7 +180,7 @@ class EstimatorManifold(Manifold):
         is_settled = given(settings.gamma_intrinsic) is not None or self._labels_abound
         tried = 1 if is_settled else 3 if self.is_small else 2
         shapes = [
-            Shape(
+            GraphSettings(
                 max(1, min(n_neighbors or min(usual_count, count // 4), count - 1))
                 if has_neighbors
                 else None,
@@ -204,7 +204,7 @@ class EstimatorManifold(Manifold):
         graph = graph - sparse.diags_array(graph.diagonal())
         return sparse.csr_array(graph.maximum(graph.T))
 
-    def _own_operator(self, shape: Shape) -> Any:
+    def _own_operator(self, shape: GraphSettings) -> Any:
         penalty = self.settings.penalty
         if not _is_operator(penalty):
             normalized = self.settings.laplacian != "plain"

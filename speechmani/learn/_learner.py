@@ -17,7 +17,7 @@ from speechmani.learn._parameters import (
     local_cores,
     require_choice,
 )
-from speechmani.learn._selection import Search, Trial
+from speechmani.learn._selection import Candidate, Search
 from speechmani.learn._squared import Examples, fit_squared, moments
 from speechmani.learn._support import Support
 
@@ -44,7 +44,9 @@ class Learner(ManifoldEstimator):
         super()._check_parameters()
         require_choice("fit_intercept", self.fit_intercept, (True, False))
 
-    def _select(self, points: np.ndarray, examples: Examples) -> tuple[Search, Trial, Expansion]:
+    def _select(
+        self, points: np.ndarray, examples: Examples
+    ) -> tuple[Search, Candidate, Expansion]:
         """Choose the settings. In the basis that comes back, the penalties are γ_A‖w‖²."""
         manifold = EstimatorManifold(points, self, draw_seed(self.random_state), examples.numbers)
         is_reached = _reached(manifold) if manifold.uses_graph else None

@@ -15,7 +15,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from speechmani.base import MOST_THREADS_UNASKED, SpeechmaniError, use_workers
-from speechmani.geometry import Weights, as_points
+from speechmani.geometry import Weighting, as_points
 from speechmani.learn._kernels import KERNELS, MATERN_POLYNOMIALS
 from speechmani.learn._penalties import Laplacian
 
@@ -78,7 +78,7 @@ class ManifoldEstimator(BaseEstimator):
     gamma_intrinsic: float | Auto = "auto"
     n_neighbors: int | Auto = "auto"
     radius: float | None = None
-    weights: Weights = "self_tuned"
+    weights: Weighting = "self_tuned"
     graph_width: float | Auto = "auto"
     graph: Any = None
     laplacian: Laplacian = "random_walk"
@@ -95,7 +95,7 @@ class ManifoldEstimator(BaseEstimator):
         if self.penalty is None or np.isscalar(self.penalty):
             require_choice("penalty", self.penalty, PENALTIES, " or your own operator")
         require_choice("smoothness", self.smoothness, MATERN_POLYNOMIALS)
-        require_choice("weights", self.weights, get_args(Weights))
+        require_choice("weights", self.weights, get_args(Weighting))
         require_choice("laplacian", self.laplacian, get_args(Laplacian))
         require_choice("graph_on", self.graph_on, ("auto", "all", "landmarks"))
         for name in "kernel_width", "gamma_ambient", "graph_width", "heat_time":

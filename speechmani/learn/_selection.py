@@ -12,7 +12,7 @@ from scipy import linalg
 from speechmani.base import map_workers
 from speechmani.geometry import sample_rows
 from speechmani.learn._basis import Expansion
-from speechmani.learn._estimator_manifold import EstimatorManifold, Shape
+from speechmani.learn._estimator_manifold import EstimatorManifold, GraphSettings
 from speechmani.learn._held_out import Edges, RidgePath, brier_score
 from speechmani.learn._parameters import given
 from speechmani.learn._penalties import largest_eigenvalue, norm_factor
@@ -68,12 +68,12 @@ class Selection:
 
 
 @dataclass(frozen=True)
-class Trial:
-    """One candidate. Its penalties are γ_A‖factor @ w‖² in `basis`, and the lowest `cost` wins."""
+class Candidate:
+    """Settings whose penalties are γ_A‖factor @ w‖² in `basis`. The lowest `cost` wins."""
 
     cost: float
     error: float
-    shape: Shape | None
+    shape: GraphSettings | None
     gamma_ambient: float
     gamma_intrinsic: float
     basis: Expansion = field(repr=False)
@@ -110,7 +110,7 @@ class Search:
             most = 30_000 if manifold.is_small else 5000
             self._edges = Edges.sample(manifold.graph_for(manifold.shapes[0]), most, manifold.seed)
 
-    def run(self) -> tuple[Trial, Selection]:
+    def run(self) -> tuple[Candidate, Selection]:
         cost = attrgetter("cost")
         supervised, with_graph = [], None
         best_cost = math.inf
@@ -119,9 +119,9 @@ class Search:
             shapes = self._manifold.shapes if self._settings.gamma_intrinsic != 0 else []
             if with_graph and with_graph.shape and basis.size > _CHEAP_BASIS:
                 shapes = [with_graph.shape]
-            trials = self._trials(basis, shapes)
-            supervised.append(next(trials))
-            here = min(trials, key=cost, default=None)
+            candidates = self._candidates(basis, shapes)
+            supervised.append(next(candidates))
+            here = min(candidates, key=cost, default=None)
             with_graph = min(filter(None, (with_graph, here)), key=cost, default=None)
             cost_here = min(map(cost, filter(None, (supervised[-1], here))))
             # Narrower kernels have larger bases, and a large one must earn its successor.
@@ -136,7 +136,7 @@ class Search:
             if with_graph and (is_forced or with_graph.cost < baseline.cost)
             else baseline
         )
-        shape = best.shape or Shape(None, None)
+        shape = best.shape or GraphSettings(None, None)
         return best, Selection(
             best.basis.kernel.width if best.basis.kernel.has_width else None,
             shape.n_neighbors,
@@ -154,8 +154,8 @@ class Search:
         widest, *others = (share * manifold.spread for share in _WIDTHS)
         return [widest, *(width for width in others if width > 0.7 * manifold.spacing)]
 
-    def _trials(self, basis: Expansion, shapes: list[Shape]) -> Iterator[Trial]:
-        """The best supervised trial in a basis, then the best for each shape and ratio."""
+    def _candidates(self, basis: Expansion, shapes: list[GraphSettings]) -> Iterator[Candidate]:
+        """The best supervised candidate in a basis, then the best for each shape and ratio."""
         manifold, edges = self._manifold, self._edges
         labelled = basis(manifold.points[self._sample.numbers]).astype(np.float64)
         whole = basis(manifold.nodes) if shapes and manifold.is_small else None
@@ -185,10 +185,10 @@ class Search:
         basis: Expansion,
         labelled: np.ndarray,
         probed: np.ndarray | None,
-        shape: Shape | None,
+        shape: GraphSettings | None,
         matrix: np.ndarray | None,
         ratio: float,
-    ) -> Trial:
+    ) -> Candidate:
         factor = None if matrix is None else norm_factor(matrix, ratio, basis.landmarks.dtype)
         features = _divide(factor, labelled.T, "T").T
         path = RidgePath(features, self._sample.targets, self._weights, self._intercept)
@@ -203,14 +203,16 @@ class Search:
 
         ridges = [gamma * self._count for gamma in gammas]
         toll = (0.4 + min(self._tests / 25, 1.6)) * (ratio > 0)
-        trials = []
+        candidates = []
         for gamma, ridge, cut in zip(
             gammas, ridges, self._cut_costs(path, ridges, factor, probed), strict=True
         ):
             misfit, error, held_out = self._test(path, ridge)
             both = float(gamma), float(intrinsic if intrinsic and ratio else gamma * ratio)
-            trials.append(Trial(misfit + cut + toll, error, shape, *both, basis, factor, held_out))
-        return min(trials, key=attrgetter("cost"))
+            candidates.append(
+                Candidate(misfit + cut + toll, error, shape, *both, basis, factor, held_out)
+            )
+        return min(candidates, key=attrgetter("cost"))
 
     def _cut_costs(
         self,
