@@ -26,7 +26,7 @@ _CHECKED_BYTES = 2**22
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class CacheEntry:
     """A file of bare values, row after row, and then their checksum. Its maker knows the shape.
 
     With no `folder` the values are `held` in memory, as those of a caller's own array are.
@@ -116,5 +116,5 @@ def close_maps() -> None:
 
 
 @lru_cache(maxsize=_OPEN_MAPS)
-def _mapped(entry: Entry) -> np.ndarray:
+def _mapped(entry: CacheEntry) -> np.ndarray:
     return np.asarray(np.memmap(entry.path, entry.dtype, "r", shape=entry.shape))

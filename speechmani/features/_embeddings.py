@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from speechmani.features._cache_entry import Entry
+from speechmani.features._cache_entry import CacheEntry
 from speechmani.features._spectra import STEP_S
 
 _SCALE_BYTES = 4
@@ -41,7 +41,7 @@ def packed_width(width: int) -> int:
 class PackedEmbedding:
     """An `Embedding` whose frames lie in the cache as `pack` left them."""
 
-    entry: Entry
+    entry: CacheEntry
     first_s: float
     step_s: float
 

@@ -14,7 +14,7 @@ from speechmani.features._cache import (
     drop_stale,
     file_digest,
 )
-from speechmani.features._cache_entry import Entry
+from speechmani.features._cache_entry import CacheEntry
 from speechmani.features._errors import SetupError
 from speechmani.features._frames import Frames
 from speechmani.features._front_end import LOWEST_TOP_HZ, Embedder, FrontEnd
@@ -104,7 +104,7 @@ class _Extractor:
             _FORMAT, self.spectra, self.top_hz, content, recording.channel, count, *excerpt
         )
         folder = self.folder if samples is None else None
-        spectra = Entry(folder, key, (count, 1 + self.spectra.mel_bands), "<f2")
+        spectra = CacheEntry(folder, key, (count, 1 + self.spectra.mel_bands), "<f2")
         if is_new := not spectra.is_complete():
             blocks = read_blocks(recording, SAMPLE_RATE)
             spectra = spectra.written(log_mel(blocks, count, self.spectra, self.top_hz))

@@ -11,7 +11,7 @@ import numpy as np
 
 from speechmani.base import SpeechmaniError
 from speechmani.corpus import Recording
-from speechmani.features._cache_entry import Entry
+from speechmani.features._cache_entry import CacheEntry
 from speechmani.features._settings import Normalisation, Spectra, TokenPooling
 from speechmani.features._source import Embedding, FrameSource
 from speechmani.features._speaker_statistics import SpeakerStatistics
@@ -21,7 +21,7 @@ LOWEST_TOP_HZ = 1500
 
 
 class Embedder(Protocol):
-    def __call__(self, recording: Recording, spectra: Entry, /) -> tuple[Embedding, bool]:
+    def __call__(self, recording: Recording, spectra: CacheEntry, /) -> tuple[Embedding, bool]:
         """The recording's frames, and whether they had to be computed."""
 
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from speechmani.features._cache_entry import Entry
+from speechmani.features._cache_entry import CacheEntry
 
 NO_CONTEXT = ((0, 1.0),)
 
@@ -22,7 +22,7 @@ class FrameMatrix:
     ``shards[shard_of[r]]`` from its row ``stored_at[r]`` on.
     """
 
-    shards: tuple[Entry, ...]
+    shards: tuple[CacheEntry, ...]
     starts: np.ndarray
     shard_of: np.ndarray
     stored_at: np.ndarray

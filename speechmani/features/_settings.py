@@ -26,6 +26,9 @@ class Normalisation:
     """A frame is quiet if it is near the noise floor, which is kept within this range."""
     quiet_share: float = 0.2
     """The most that quiet frames weigh, together, in a speaker's mean and variance."""
+    least_speech_s: float = 2.0
+    """A speaker with less is made up to this with the corpus's speech, since the mean of a single
+    vowel is that vowel."""
     band_range_db: float = 90.0
     """A band further than this below the speaker's level is raised to it."""
     limit_sd: float = 6.0

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from speechmani.base import blocks
-from speechmani.features._cache_entry import Entry
+from speechmani.features._cache_entry import CacheEntry
 
 Item = TypeVar("Item")
 
@@ -36,7 +36,7 @@ class FrameSource:
 
     name: str
     speaker: str
-    spectra: Entry
+    spectra: CacheEntry
     embedding: Embedding | None
     rows: range
     shared_bands: int | None = None

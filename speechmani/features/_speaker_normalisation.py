@@ -9,7 +9,7 @@ import numpy as np
 
 from speechmani.base import map_workers
 from speechmani.features._cache import NORMALISED, cache_folder, digest
-from speechmani.features._cache_entry import Entry
+from speechmani.features._cache_entry import CacheEntry
 from speechmani.features._front_end import FrontEnd, LinearMap
 from speechmani.features._matrix import NO_CONTEXT, FrameMatrix
 from speechmani.features._source import FrameSource, batches
@@ -77,7 +77,7 @@ def sharded(
     for group in groups:
         key = digest([(source.key, keys[source.speaker]) for source in group])
         folder = cache_folder() / NORMALISED if all(s.spectra.folder for s in group) else None
-        shard = Entry(folder, key, (sum(map(len, group)), width), dtype)
+        shard = CacheEntry(folder, key, (sum(map(len, group)), width), dtype)
         tasks.append((shard, [(source, makers[source.speaker]) for source in group]))
     return FrameMatrix(
         shards=tuple(map_workers(_write_shard, tasks, "Normalising frames")),
@@ -88,7 +88,7 @@ def sharded(
     )
 
 
-def _write_shard(task: tuple[Entry, list[tuple[FrameSource, FrameMaker]]]) -> Entry:
+def _write_shard(task: tuple[CacheEntry, list[tuple[FrameSource, FrameMaker]]]) -> CacheEntry:
     shard, members = task
     if shard.is_complete():
         shard.mark_used()

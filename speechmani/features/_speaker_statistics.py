@@ -6,6 +6,8 @@ count for no more than a fixed share, and digital silence for nothing.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import Self, TypeVar
 
 import numpy as np
@@ -13,7 +15,7 @@ import numpy as np
 from speechmani.base import map_workers
 from speechmani.features._settings import Normalisation
 from speechmani.features._source import FrameSource, batches
-from speechmani.features._spectra import DIGITAL_SILENCE_DB
+from speechmani.features._spectra import DIGITAL_SILENCE_DB, STEP_S
 
 _LOUDNESS_BIN_DB = 0.25
 _LOUDNESS_BINS = round(-2 * DIGITAL_SILENCE_DB / _LOUDNESS_BIN_DB)
@@ -21,7 +23,7 @@ _TASK_FRAMES = 50_000
 
 
 @dataclass(frozen=True, slots=True)
-class Level:
+class SpeechLevel:
     """How loud a speaker's vowels are, and below what a frame is taken for quiet."""
 
     speech_db: float
@@ -67,7 +69,7 @@ class Level:
 class SpeakerStatistics:
     """A speaker's level, and the moments of their mel bands and of their embedding, if any."""
 
-    level: Level
+    level: SpeechLevel
     band_mean: np.ndarray
     band_covariance: np.ndarray
     embedding_mean: np.ndarray
@@ -93,8 +95,17 @@ class _Sums:
     def __add__(self, other: "_Sums") -> "_Sums":
         return _Sums(self.bands + other.bands, self.embedding + other.embedding)
 
-    def statistics(self, level: Level) -> SpeakerStatistics:
-        weight = max(self.bands[0, 0], 1e-9)
+    @property
+    def frames(self) -> float:
+        return float(self.bands[0, 0])
+
+    def topped_up(self, frames: float, pool: "_Sums") -> "_Sums":
+        """Add as much of the `pool` as brings these sums to that many `frames`."""
+        share = max(0.0, frames - self.frames) / max(pool.frames, 1e-9)
+        return self + _Sums(share * pool.bands, share * pool.embedding)
+
+    def statistics(self, level: SpeechLevel) -> SpeakerStatistics:
+        weight = max(self.frames, 1e-9)
         band_mean = self.bands[0, 1:] / weight
         mean, square = self.embedding / weight
         covariance = self.bands[1:, 1:] / weight - np.outer(band_mean, band_mean)
@@ -110,10 +121,16 @@ def measure_speakers(
 ) -> dict[str, SpeakerStatistics]:
     groups = batches(sources, len, _TASK_FRAMES)
     histograms = _totals(map_workers(_count_loudness, groups, "Measuring loudness"))
-    levels = {speaker: Level.of(counts, settings) for speaker, counts in histograms.items()}
+    levels = {speaker: SpeechLevel.of(counts, settings) for speaker, counts in histograms.items()}
     tasks = [[(source, levels[source.speaker]) for source in group] for group in groups]
     sums = _totals(map_workers(_sum_moments, tasks, "Measuring speakers"))
-    return {speaker: sums[speaker].statistics(level) for speaker, level in levels.items()}
+    if not sums:
+        return {}
+    pool, least = reduce(add, sums.values()), settings.least_speech_s / STEP_S
+    return {
+        speaker: sums[speaker].topped_up(least, pool).statistics(level)
+        for speaker, level in levels.items()
+    }
 
 
 def _count_loudness(sources: list[FrameSource]) -> dict[str, np.ndarray]:
@@ -124,8 +141,8 @@ def _count_loudness(sources: list[FrameSource]) -> dict[str, np.ndarray]:
     return _totals({s.speaker: counts(s, rows)} for s in sources for rows in s.blocks())
 
 
-def _sum_moments(task: list[tuple[FrameSource, Level]]) -> dict[str, _Sums]:
-    def sums(source: FrameSource, level: Level, rows: slice) -> _Sums:
+def _sum_moments(task: list[tuple[FrameSource, SpeechLevel]]) -> dict[str, _Sums]:
+    def sums(source: FrameSource, level: SpeechLevel, rows: slice) -> _Sums:
         spectra = source.spectra[rows]
         weights = level.weights(spectra[:, 0].astype(np.float32))
         bands = np.column_stack([np.ones(len(spectra)), level.bands(spectra)])

@@ -8,7 +8,7 @@ from buzzes import utterance, write_corpus
 
 from speechmani import SpeechmaniError
 from speechmani.features import Wav2Vec2, extract_frames
-from speechmani.features._cache_entry import Entry
+from speechmani.features._cache_entry import CacheEntry
 from speechmani.features._embeddings import PackedEmbedding, pack
 from speechmani.features.extractors import _wav2vec2
 
@@ -128,7 +128,7 @@ def test_without_the_extra_it_says_what_to_install(recordings, monkeypatch):
 
 def test_packing_keeps_each_frame_to_half_a_step(tmp_path):
     values = np.random.default_rng(0).normal(size=(6, 30)) * np.c_[[0, 1e-6, 1, 1, 30, 1e6]]
-    entry = Entry(tmp_path, "key", (6, 34), "i1")
+    entry = CacheEntry(tmp_path, "key", (6, 34), "i1")
     entry.written([pack(values)])
     error = np.abs(PackedEmbedding(entry, 0.005, 0.01)[0:6] - values).max(axis=1)
     assert (error <= np.abs(values).max(axis=1) / 253).all()

@@ -101,6 +101,18 @@ def test_long_silence_does_not_change_the_speech(tmp_path, noise):
     assert abs(np.median(frames.loudness_db(long)[~is_quiet])) < 3
 
 
+def test_a_speaker_of_one_vowel_is_not_normalised_into_every_other(tmp_path):
+    sounds = {
+        f"{v}{n}/1.wav": buzz(RESONANCES_HZ[v], 0.3, f0_hz=100.0 + 9 * n)
+        for v in "ai"
+        for n in range(2)
+    }
+    recordings = write_corpus(tmp_path / "c", sounds)
+    frames = extract_frames(recordings, MFCC)
+    a, other_a, i, _ = (plain(frames, recording).mean(axis=0) for recording in recordings)
+    assert rms(a - i) > max(0.5, 2 * rms(a - other_a))
+
+
 def test_silent_and_steady_speakers_give_finite_frames(tmp_path):
     sounds = {"a/1.wav": np.zeros(8000), "b/1.wav": buzz([500], 3, f0_hz=100.0)}
     silent, steady = write_corpus(tmp_path / "c", sounds)

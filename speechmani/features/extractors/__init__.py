@@ -61,7 +61,9 @@ def front_end_to_json(front_end: FrontEnd) -> dict[str, Any]:
 
 
 def front_end_from_json(values: dict[str, Any]) -> FrontEnd:
-    return msgspec.convert(values, FRONT_ENDS[values["kind"]])
+    # Models of formats 1 and 2 normalised each speaker alone, however little they said.
+    normalisation = {"least_speech_s": 0.0, **values.get("normalisation", {})}
+    return msgspec.convert(values | {"normalisation": normalisation}, FRONT_ENDS[values["kind"]])
 
 
 def _settings_of(kind: str) -> set[str]:

@@ -13,7 +13,7 @@ import numpy as np
 from speechmani.base import SpeechmaniError, blocks
 from speechmani.corpus import Recording, read_blocks
 from speechmani.features._cache import digest
-from speechmani.features._cache_entry import Entry
+from speechmani.features._cache_entry import CacheEntry
 from speechmani.features._embeddings import PackedEmbedding, pack, packed_width
 from speechmani.features._front_end import Embedder, FrontEnd, LinearMap, Projection
 from speechmani.features._projection import fit_projection
@@ -131,7 +131,7 @@ def in_chunks(
         yield run(window).take(kept, axis=0, mode="clip")
 
 
-def _gain(spectra: Entry) -> float:
+def _gain(spectra: CacheEntry) -> float:
     """The factor that brings a recording's loudest vowels to one level, whatever the recorder."""
     loudness = np.concatenate(
         [spectra[rows][:, 0].copy() for rows in blocks(spectra.shape[0], 8192)]
@@ -141,10 +141,12 @@ def _gain(spectra: Entry) -> float:
 
 
 def _embed(
-    encoder: Encoder, top_hz: float, recording: Recording, spectra: Entry
+    encoder: Encoder, top_hz: float, recording: Recording, spectra: CacheEntry
 ) -> tuple[PackedEmbedding, bool]:
     shape = math.ceil(spectra.shape[0] * HOP / encoder.hop), packed_width(encoder.width)
-    entry = Entry(spectra.folder, digest(spectra.key, encoder.key, encoder.runtime), shape, "i1")
+    entry = CacheEntry(
+        spectra.folder, digest(spectra.key, encoder.key, encoder.runtime), shape, "i1"
+    )
     if is_new := not entry.is_complete():
         gain = _gain(spectra)
         samples = (gain * block for block in read_blocks(recording, SAMPLE_RATE))

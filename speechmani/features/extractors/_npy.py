@@ -12,7 +12,7 @@ import numpy as np
 from speechmani.base import SpeechmaniError, blocks
 from speechmani.corpus import Recording
 from speechmani.features._cache import digest, file_digest
-from speechmani.features._cache_entry import Entry
+from speechmani.features._cache_entry import CacheEntry
 from speechmani.features._embeddings import resample
 from speechmani.features._front_end import Embedder
 from speechmani.features.extractors._embedded import Embedded
@@ -67,7 +67,9 @@ class NpyEmbedding:
         return resample(frames.__getitem__, len(frames), self.step_s / 2, self.step_s, rows)
 
 
-def _find(folder: Path, step_s: float, recording: Recording, _: Entry) -> tuple[NpyEmbedding, bool]:
+def _find(
+    folder: Path, step_s: float, recording: Recording, _: CacheEntry
+) -> tuple[NpyEmbedding, bool]:
     """Find a recording's frames and make sure that they can be its frames."""
     path = (folder / recording.name).with_suffix(".npy")
     frames = _open(path)
