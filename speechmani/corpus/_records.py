@@ -82,6 +82,12 @@ class Recording:
     words: tuple[Segment, ...] = field(default=(), repr=False)
     vot: tuple[Segment, ...] = field(default=(), repr=False)
     offset_s: float | None = field(default=None, repr=False)
+    excerpt_of: str | None = field(default=None, repr=False)
+
+    @property
+    def file(self) -> str:
+        """The name of the whole recording, which for an excerpt is not its own."""
+        return self.excerpt_of or self.name
 
     @classmethod
     def from_samples(
@@ -136,6 +142,14 @@ class Token:
     speaker: str
     start: float
     end: float
+
+    @classmethod
+    def of(cls, recording: Recording, segment: Segment) -> Self:
+        """Where a segment of a recording, or of an excerpt, lies in its file."""
+        offset_s = recording.offset_s or 0.0
+        return cls(
+            recording.file, recording.speaker, offset_s + segment.start, offset_s + segment.end
+        )
 
 
 @dataclass(frozen=True, slots=True)

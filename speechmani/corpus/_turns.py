@@ -39,6 +39,7 @@ def excerpts(recording: Recording) -> Iterator[Recording]:
             speaker=turn.speaker or recording.speaker,
             channel=channels[turn.speaker] or recording.channel,
             offset_s=start,
+            excerpt_of=recording.name,
             duration_s=end - start,
             tiers=(),
             offered=tuple(_shifted(s, -start) for s in overlapping(recording.offered, turn)),

@@ -11,7 +11,7 @@ import numpy as np
 
 from speechmani.base import SpeechmaniError, blocks
 from speechmani.corpus import Recording
-from speechmani.features._cache import digest, file_digest
+from speechmani.features._cache import digest
 from speechmani.features._cache_entry import CacheEntry
 from speechmani.features._embeddings import resample
 from speechmani.features._front_end import Embedder
@@ -55,43 +55,57 @@ class Npy(Embedded):
 
 @dataclass(frozen=True, slots=True)
 class NpyEmbedding:
-    """An `Embedding` read from the user's file, whose row j covers [j, j + 1)·`step_s`."""
+    """An `Embedding` read from the user's file, whose row j covers [j, j + 1)·`step_s`.
+
+    Our own row 0 starts `offset_s` into it.
+    """
 
     path: Path
     key: str
     width: int
     step_s: float
+    offset_s: float
 
     def __getitem__(self, rows: slice) -> np.ndarray:
         frames = _open(self.path)
-        return resample(frames.__getitem__, len(frames), self.step_s / 2, self.step_s, rows)
+        first_s = self.step_s / 2 - self.offset_s
+        return resample(frames.__getitem__, len(frames), first_s, self.step_s, rows)
 
 
 def _find(
     folder: Path, step_s: float, recording: Recording, _: CacheEntry
 ) -> tuple[NpyEmbedding, bool]:
     """Find a recording's frames and make sure that they can be its frames."""
-    path = (folder / recording.name).with_suffix(".npy")
+    path = (folder / recording.file).with_suffix(".npy")
     frames = _open(path)
     if frames.ndim != 2 or frames.dtype.kind not in "fiu" or not frames.size:
         raise SpeechmaniError(
             f"{path}: holds {frames.dtype} values of shape {frames.shape}. "
             "Save a matrix of real numbers, one row per frame."
         )
-    covered_s = len(frames) * step_s
-    if abs(covered_s - recording.duration_s) > max(0.1, 2 * step_s):
+    covered_s, offset_s = len(frames) * step_s, recording.offset_s or 0.0
+    end_s, slack_s = offset_s + recording.duration_s, max(0.1, 2 * step_s)
+    is_whole = recording.offset_s is None
+    if covered_s < end_s - slack_s or (is_whole and covered_s > end_s + slack_s):
         raise SpeechmaniError(
             f"{path}: {len(frames)} rows at {step_s:g} s cover {covered_s:.2f} s, but the audio "
-            f"lasts {recording.duration_s:.2f} s. Check --frame-step, and that rows are frames."
+            f"lasts {'' if is_whole else 'at least '}{end_s:.2f} s. Check --frame-step, and that "
+            "rows are frames."
         )
     if frames.shape[1] > MAX_WIDTH:
         raise SpeechmaniError(
             f"{path}: has {frames.shape[1]} columns. Reduce them to at most {MAX_WIDTH}."
         )
-    if not all(np.isfinite(frames[rows]).all() for rows in blocks(len(frames), 8192)):
-        raise SpeechmaniError(f"{path}: holds NaN or infinite values. Replace them with numbers.")
-    key = digest(file_digest(path), step_s, recording.duration_s)
-    return NpyEmbedding(path, key, frames.shape[1], step_s), False
+    own = frames[max(0, int(offset_s / step_s) - 1) : math.ceil(end_s / step_s) + 2]
+    contents = []
+    for block in (own[rows] for rows in blocks(len(own), 8192)):
+        if not np.isfinite(block).all():
+            raise SpeechmaniError(
+                f"{path}: holds NaN or infinite values. Replace them with numbers."
+            )
+        contents.append(digest(block.tobytes()))
+    key = digest(contents, own.shape, own.dtype.str, step_s, offset_s, recording.duration_s)
+    return NpyEmbedding(path, key, frames.shape[1], step_s, offset_s), False
 
 
 def _open(path: Path) -> np.ndarray:
