@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from common.prior_speech import Lessons
+from common.prior_speech import TrainingSpeech
 from common.recipe import Recipe, run
 from common.synthetic_speech import SPELLINGS, espeak_speaker
 from matplotlib.figure import Figure
@@ -20,12 +20,12 @@ from speechmani.features import Whisper, extract_frames
 from speechmani.phones import Learning, Trainer, score_segments
 from speechmani.phones._logistic import fit_logistic
 from speechmani.phones._model import Calibration
-from speechmani.phones.prior._lessons import Lesson
+from speechmani.phones.prior._examples import TrainingExample
 from speechmani.phones.prior._making import boundary_weights
-from speechmani.phones.prior._network import Weights
+from speechmani.phones.prior._network import PriorNetwork
 from speechmani.phones.prior._phonetic_features import state_features
 from speechmani.phones.prior._prior import Prior, crowding
-from speechmani.phones.prior._training import train_weights
+from speechmani.phones.prior._training import train_network
 from speechmani.phones.train._calibration import try_on
 from speechmani.phones.train._labels import Labels
 
@@ -47,13 +47,13 @@ def main(recipe: Recipe) -> None:
     folders = sorted({path.parent for path in root.rglob("*.TextGrid")})
     folders = [each for each in folders if each.name not in TEST_LANGUAGES]
     steps, folders = (20, folders[:4]) if recipe.quick else (STEPS, folders)
-    lessons = Lessons(Whisper().find_encoder().network, recipe.out / "lessons")
-    synthetic = lessons.synthetic(3 if recipe.quick else None)
+    examples = TrainingSpeech(Whisper().find_encoder().network, recipe.out / "examples")
+    synthetic = examples.synthetic(3 if recipe.quick else None)
     held_out = folders[1::4]
     rest = [each for each in folders if each not in held_out]
 
     def field(languages: Sequence[Path]) -> Prior:
-        real = [lesson for each in languages for lesson in lessons.field(each)]
+        real = [example for each in languages for example in examples.field(each)]
         recordings = [r for each in languages for r in named_after(each)]
         return trained(real, synthetic, recordings, steps, FIELD_CREDIT)
 
@@ -100,21 +100,21 @@ def named_after(language: Path) -> list[Recording]:
 
 
 def trained(
-    real: Sequence[Lesson],
-    synthetic: Sequence[Lesson],
+    real: Sequence[TrainingExample],
+    synthetic: Sequence[TrainingExample],
     recordings: Sequence[Recording],
     steps: int,
     credit: str,
 ) -> Prior:
-    lessons = [*real, *synthetic]
-    sounds = {sound for lesson in lessons for sound in lesson.sounds}
+    examples = [*real, *synthetic]
+    sounds = {sound for example in examples for sound in example.sounds}
     names = tuple(sorted({name for s in sounds for state in state_features(s) for name in state}))
     chances = np.array(
         [(1 - SYNTHETIC_SHARE) / len(real) for _ in real]
         + [SYNTHETIC_SHARE / len(synthetic)] * len(synthetic)
     )
-    start = Weights.at_random(len(names), np.random.default_rng(0))
-    weights = train_weights(start, names, lessons, chances, steps=steps)
+    start = PriorNetwork.at_random(len(names), np.random.default_rng(0))
+    weights = train_network(start, names, examples, chances, steps=steps)
     usual = Calibration()
     calibration = np.array([usual.tokens, usual.segments])
     return Prior(weights, names, boundary_weights(recordings), calibration, credit)

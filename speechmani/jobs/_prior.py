@@ -9,7 +9,7 @@ from typing import Unpack
 from speechmani.base import SpeechmaniError, StartingOptions, StrPath, replacing, step, use_workers
 from speechmani.features import Whisper, choose_front_end
 from speechmani.jobs._open_corpus import corpus_options, inventory_of, open_corpus
-from speechmani.phones import PRIOR_FILE, labelled_tokens, load_prior, taught
+from speechmani.phones import PRIOR_FILE, fine_tuned, labelled_tokens, load_prior
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def prior(
     workers = use_workers(options.get("jobs"), options.get("scheduler"))
     with workers, replacing(path) as scratch, step("Learning"):
         scratch.touch()  # An unwritable place is refused before the slow work.
-        made = taught(start, read, inventory_of(options), encoder, options.get("seed", 0))
+        made = fine_tuned(start, read, inventory_of(options), encoder, options.get("seed", 0))
         made.save(scratch)
     count = sum(1 for corpus in read for _ in labelled_tokens(corpus.recordings))
     return PriorResult(path, count, made.credit)

@@ -24,7 +24,7 @@ from .evaluate._scoring import PhoneScore as PhoneScore
 from .evaluate._scoring import Reliability as Reliability
 from .evaluate._scoring import Scores as Scores
 from .evaluate._scoring import score_segments as score_segments
-from .prior._making import taught as taught
+from .prior._making import fine_tuned as fine_tuned
 from .prior._prior import PRIOR_FILE as PRIOR_FILE
 from .prior._prior import load_prior as load_prior
 from .search._beam_search import BestPath as BestPath

@@ -125,9 +125,9 @@ class PhoneLabeller:
     ) -> tuple[Segment, ...]:
         """Label what is unlabelled in a fitted recording, and keep its labels or those `given`."""
         model, recording = self._trained(), self._recording(name, given)
-        company = [recording, *self._company(model, recording)]
+        recordings = [recording, *self._other_tokens(model, recording)]
         with self._workers():
-            return model.label(self.frames_, company)[0]
+            return model.label(self.frames_, recordings)[0]
 
     def label_corpus(self) -> dict[str, tuple[Segment, ...]]:
         """Every fitted recording's segments under its name, as `label_recording` gives them."""
@@ -152,7 +152,7 @@ class PhoneLabeller:
         labeller._model = load_model(Path(path))
         return labeller
 
-    def _company(self, model: PhoneModel, recording: Recording) -> list[Recording]:
+    def _other_tokens(self, model: PhoneModel, recording: Recording) -> list[Recording]:
         """A separate token is measured against its speaker's others, so those must come along."""
         others = (r for r in self._recordings.values() if model.tokens and r.name != recording.name)
         return [replace(r, tokens_only=True) for r in others if r.segments]

@@ -16,7 +16,7 @@ from speechmani.phones._model import Calibration, PhoneModel
 from speechmani.phones.decode._settings import Decoding
 from speechmani.phones.decode._speech_model import SpeechModel
 from speechmani.phones.decode._states import STATES
-from speechmani.phones.prior._network import Weights
+from speechmani.phones.prior._network import PriorNetwork
 from speechmani.phones.prior._scores import PriorScores
 from speechmani.phones.train._token_learner import TokenModel
 from speechmani.phones.train._unlabelled_audio import UnlabelledChoice
@@ -48,7 +48,7 @@ def save_model(model: PhoneModel, path: Path) -> None:
         arrays["tokens.cue_scales"] = model.tokens.cue_scales
     if prior:
         arrays |= {f"prior.{name}": getattr(prior, name) for name in _PRIOR_ARRAYS}
-        arrays |= {f"network.{n}": a.astype(np.float16) for n, a in prior.weights.arrays().items()}
+        arrays |= {f"network.{n}": a.astype(np.float16) for n, a in prior.network.arrays().items()}
     MODEL_FILE.write(path, header, arrays)
 
 
@@ -89,7 +89,9 @@ def _unpack(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> PhoneModel
 def _unpacked_prior(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> PriorScores:
     network = {n.removeprefix("network."): a for n, a in arrays.items() if n.startswith("network.")}
     own = {name: arrays[f"prior.{name}"] for name in _PRIOR_ARRAYS}
-    return PriorScores(Weights.of(network), header["credit"], share=float(header["share"]), **own)
+    return PriorScores(
+        PriorNetwork.of(network), header["credit"], share=float(header["share"]), **own
+    )
 
 
 def _from_format_1(header: dict[str, Any]) -> dict[str, Any]:

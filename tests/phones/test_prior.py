@@ -15,9 +15,9 @@ from speechmani import (
 from speechmani.corpus import read_annotation
 from speechmani.features import Mfcc, extract_frames
 from speechmani.phones import load_prior, score_segments
-from speechmani.phones.prior._network import HIDDEN, REACH, Weights
+from speechmani.phones.prior._network import HIDDEN, REACH, PriorNetwork
 from speechmani.phones.prior._scores import PriorScores
-from speechmani.phones.prior._training import Batch, loss_and_gradients
+from speechmani.phones.prior._training import Minibatch, loss_and_gradients
 from speechmani.phones.train._labels import Labels
 
 pytestmark = pytest.mark.usefixtures("few_landmarks")
@@ -100,10 +100,10 @@ def test_timits_closures_go_to_their_own_symbols_or_to_silence():
 
 def test_the_gradient_is_that_of_the_loss():
     random = np.random.default_rng(0)
-    weights = Weights(
-        **{n: a.astype(float) for n, a in Weights.at_random(5, random).arrays().items()}
+    weights = PriorNetwork(
+        **{n: a.astype(float) for n, a in PriorNetwork.at_random(5, random).arrays().items()}
     )
-    batch = Batch(
+    batch = Minibatch(
         random.normal(size=(2, 4 + 2 * REACH, 512)),
         np.ones((8, HIDDEN)),
         random.integers(-1, 2, 8),

@@ -8,7 +8,7 @@ import numpy as np
 from speechmani.base import Rows
 from speechmani.features import Frames, part_means
 from speechmani.phones._passages import Passages
-from speechmani.phones.prior._network import Weights
+from speechmani.phones.prior._network import PriorNetwork
 from speechmani.phones.prior._scores import embedding
 
 
@@ -22,7 +22,7 @@ class Matrices:
     prior: Rows | None = None
 
     @classmethod
-    def of(cls, frames: Frames, prior: Weights | None = None) -> Self:
+    def of(cls, frames: Frames, prior: PriorNetwork | None = None) -> Self:
         embedded = embedding(prior, frames) if prior else None
         is_embedding = not frames.front_end.is_spectral
         return cls(frames.matrix, frames.cepstral().unstacked, is_embedding, embedded)

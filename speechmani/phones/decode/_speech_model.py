@@ -72,7 +72,7 @@ class SpeechModel:
     prior: PriorScores | None = None
 
     def matrices(self, frames: Frames) -> Matrices:
-        return Matrices.of(frames, self.prior.weights if self.prior else None)
+        return Matrices.of(frames, self.prior.network if self.prior else None)
 
     def scores(self, matrices: Matrices, passages: Passages) -> np.ndarray:
         """Given its `matrices`, this is a `Scorer` with `STATES` columns for each phone."""

@@ -11,19 +11,19 @@ from speechmani.base import SpeechmaniError, counted, map_workers
 from speechmani.corpus import Corpus, Inventory, Recording, known_sounds
 from speechmani.features import Mfcc, Whisper, extract_frames
 from speechmani.phones.decode._boundaries import BoundaryCues
-from speechmani.phones.prior._lessons import Lesson, make_lesson
-from speechmani.phones.prior._phrases import Disguise, Phrase, read_phrases
+from speechmani.phones.prior._examples import TrainingExample, make_example
+from speechmani.phones.prior._phrases import Augmentation, Phrase, read_phrases
 from speechmani.phones.prior._prior import Prior
-from speechmani.phones.prior._training import RATE, train_weights
+from speechmani.phones.prior._training import RATE, train_network
 from speechmani.phones.train._labels import Labels, labelled_tokens
 
 MOST_S = 1200.0
 """At most this much labelled speech is learned from, shared evenly among the speakers."""
-DISGUISES = 2
+AUGMENTATIONS = 2
 STEPS_PER_MINUTE, MOST_STEPS = 100, 1000
 
 
-def taught(
+def fine_tuned(
     start: Prior,
     corpora: Sequence[Corpus],
     inventory: Inventory | None,
@@ -37,16 +37,16 @@ def taught(
         for recording in (each for each in corpus.recordings if each.segments):
             voices[number, recording.speaker].append(recording)
     tasks = [(recordings, sounds[number]) for (number, _), recordings in voices.items()]
-    encode = partial(_lessons, encoder, MOST_S / len(voices), seed)
-    lessons = [each for found in map_workers(encode, tasks, "Listening") for each in found]
-    minutes = sum(len(each.classes) for each in lessons) / (1 + DISGUISES) / 6000
+    encode = partial(_examples, encoder, MOST_S / len(voices), seed)
+    examples = [each for found in map_workers(encode, tasks, "Encoding") for each in found]
+    minutes = sum(len(each.classes) for each in examples) / (1 + AUGMENTATIONS) / 6000
     steps = min(MOST_STEPS, 20 + round(STEPS_PER_MINUTE * minutes))
-    chances = np.sqrt([len(each.classes) for each in lessons])
-    weights = train_weights(
-        start.weights, start.features, lessons, chances, steps=steps, rate=RATE / 3, seed=seed
+    chances = np.sqrt([len(each.classes) for each in examples])
+    network = train_network(
+        start.network, start.features, examples, chances, steps=steps, rate=RATE / 3, seed=seed
     )
     source = f"{counted(len(voices), 'speaker')} in {', '.join(c.root.name for c in corpora)}"
-    return replace(start, weights=weights, credit=f"{start.credit} It then learned from {source}.")
+    return replace(start, network=network, credit=f"{start.credit} It then learned from {source}.")
 
 
 def boundary_weights(recordings: Sequence[Recording]) -> np.ndarray:
@@ -67,15 +67,18 @@ def _sounds(corpus: Corpus, inventory: Inventory | None) -> dict[str, str]:
     return sounds
 
 
-def _lessons(
+def _examples(
     encoder: Whisper, most_s: float, seed: int, voice: tuple[list[Recording], dict[str, str]]
-) -> list[Lesson]:
+) -> list[TrainingExample]:
     recordings, sounds = voice
     phrases: list[Phrase] = []
     for phrase in (each for recording in recordings for each in read_phrases(recording, sounds)):
         phrases.append(phrase)
         if (most_s := most_s - phrase.duration_s) < 0:
             break
-    random, network = np.random.default_rng(seed), encoder.find_encoder().network
-    disguises = [Disguise(), *(Disguise.at_random(random, 1.3) for _ in range(DISGUISES))]
-    return [make_lesson(network, phrases, each, seed) for each in disguises if phrases]
+    random, whisper = np.random.default_rng(seed), encoder.find_encoder().network
+    augmentations = [
+        Augmentation(),
+        *(Augmentation.at_random(random, 1.3) for _ in range(AUGMENTATIONS)),
+    ]
+    return [make_example(whisper, phrases, each, seed) for each in augmentations if phrases]

@@ -16,7 +16,7 @@ NARROW, HIDDEN, EMBEDDING, PHONE_HIDDEN = 160, 384, 96, 192
 
 
 @dataclass(frozen=True, eq=False)
-class Weights:
+class PriorNetwork:
     """A frame's score for a state is the product of their embeddings, plus the state's bias.
 
     `embed` and `phone_embed` each have one further column: the log odds that a stop is still

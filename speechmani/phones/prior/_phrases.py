@@ -88,7 +88,7 @@ def _phrase(
 
 
 @dataclass(frozen=True, kw_only=True)
-class Disguise:
+class Augmentation:
     """Another speaker in another room. The default changes nothing.
 
     `pitch` scales every frequency, as a shorter tract does. `tempo` is the rate of speech, and
@@ -119,7 +119,7 @@ class Disguise:
 
     def utterances(self, phrases: Sequence[Phrase], random: np.random.Generator) -> list[Phrase]:
         """The phrases in a new order, run together and spoken in this voice."""
-        if self == Disguise():
+        if self == Augmentation():
             return list(phrases)
         runs_on = np.r_[False, random.random(len(phrases) - 1) < self.fluency, False]
         groups: list[list[Phrase]] = []
@@ -131,9 +131,9 @@ class Disguise:
             groups[-1].append(phrases[number].trimmed(start=runs_on[place], end=runs_on[place + 1]))
             room -= len(groups[-1][-1].samples)
         voice_seed = int(random.integers(2**32))
-        return [self._spoken(Phrase.joined(group), voice_seed, random) for group in groups]
+        return [self.applied(Phrase.joined(group), voice_seed, random) for group in groups]
 
-    def _spoken(self, phrase: Phrase, voice_seed: int, random: np.random.Generator) -> Phrase:
+    def applied(self, phrase: Phrase, voice_seed: int, random: np.random.Generator) -> Phrase:
         samples = soxr.resample(phrase.samples, SAMPLE_RATE * self.pitch, SAMPLE_RATE)
         room = np.random.default_rng(voice_seed)
         time_s = np.arange(SAMPLE_RATE // 4) / SAMPLE_RATE

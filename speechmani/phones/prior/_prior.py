@@ -10,7 +10,7 @@ import numpy as np
 from speechmani.base import SpeechmaniError, StrPath
 from speechmani.phones._archive import Archive
 from speechmani.phones.decode._boundaries import BoundaryCues
-from speechmani.phones.prior._network import Weights
+from speechmani.phones.prior._network import PriorNetwork
 
 SHIPPED = ("field", "synthetic")
 
@@ -22,11 +22,11 @@ _CROWDING, _USUAL_PHONES, _FEWEST_PHONES = 2.2, 36, 15
 class Prior:
     """A model that scores any IPA phone, with what a labeller needs before it has labels.
 
-    `features` name the phonetic features that its `weights` read. `credit` is a sentence on its
+    `features` name the phonetic features that its `network` read. `credit` is a sentence on its
     training data and licence. `calibration` has a row for given tokens and one for decoded ones.
     """
 
-    weights: Weights = field(repr=False)
+    network: PriorNetwork = field(repr=False)
     features: tuple[str, ...] = field(repr=False)
     boundary_weights: np.ndarray = field(repr=False)
     calibration: np.ndarray = field(repr=False)
@@ -36,7 +36,7 @@ class Prior:
         return self.calibration - [0, 0, crowding(phones)]
 
     def save(self, path: Path) -> None:
-        arrays = {name: each.astype(np.float16) for name, each in self.weights.arrays().items()}
+        arrays = {name: each.astype(np.float16) for name, each in self.network.arrays().items()}
         arrays |= {"boundary_weights": self.boundary_weights, "calibration": self.calibration}
         PRIOR_FILE.write(path, {"features": self.features, "credit": self.credit}, arrays)
 
@@ -61,11 +61,11 @@ def load_prior(name: StrPath) -> Prior:
 
 def _unpack(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Prior:
     boundaries, calibration = arrays.pop("boundary_weights"), arrays.pop("calibration")
-    weights = Weights.of(arrays)
-    shapes = len(weights.phone_hidden), boundaries.shape, calibration.shape
+    network = PriorNetwork.of(arrays)
+    shapes = len(network.phone_hidden), boundaries.shape, calibration.shape
     if shapes != (len(header["features"]), (BoundaryCues().count,), (2, 3)):
         raise ValueError("the arrays do not fit the header")
-    return Prior(weights, tuple(header["features"]), boundaries, calibration, header["credit"])
+    return Prior(network, tuple(header["features"]), boundaries, calibration, header["credit"])
 
 
 PRIOR_FILE = Archive("prior", "prior", 1, _unpack)

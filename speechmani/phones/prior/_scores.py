@@ -12,7 +12,7 @@ from speechmani.base import PAUSE, Rows
 from speechmani.corpus import articulations, broad_class, is_silence, marks_closures
 from speechmani.features import STRIDE, Frames
 from speechmani.phones.decode._states import STATES
-from speechmani.phones.prior._network import REACH, Weights
+from speechmani.phones.prior._network import REACH, PriorNetwork
 from speechmani.phones.prior._phonetic_features import feature_matrix
 from speechmani.phones.prior._prior import Prior
 
@@ -34,7 +34,7 @@ class PriorScores:
     much the prior counts beside that model.
     """
 
-    weights: Weights
+    network: PriorNetwork
     credit: str
     states: np.ndarray
     released: np.ndarray
@@ -68,11 +68,11 @@ class PriorScores:
                 closed[row] = _shares(closure if any(closure) else silences)[:, None] / STATES
             else:
                 released[row] = closed[row] = _shares(own)[:, None] * np.eye(STATES)[:, None]
-        states = prior.weights.embed_states(feature_matrix(distinct, prior.features))
+        states = prior.network.embed_states(feature_matrix(distinct, prior.features))
         states[STATES:, -1] -= MARKEDNESS * np.repeat(list(map(_marks, distinct[1:])), STATES)
         released, closed = (each.reshape(len(states), -1) for each in (released, closed))
         return cls(
-            prior.weights, prior.credit, states, released, closed, np.zeros(len(phones)), 1.0
+            prior.network, prior.credit, states, released, closed, np.zeros(len(phones)), 1.0
         )
 
     def beside(self, counts: np.ndarray) -> Self:
@@ -105,10 +105,10 @@ class PriorScores:
         return trust * own * scale + (1 - trust) * prior, prior
 
 
-def embedding(weights: Weights, frames: Frames) -> Rows:
+def embedding(network: PriorNetwork, frames: Frames) -> Rows:
     """The prior's embedding of each of the Whisper `frames`. It is kept in the cache."""
-    embed = partial(weights.embed_frames, step=STRIDE)
-    return frames.derived(weights.key, embed, weights.embed.shape[1], REACH * STRIDE)
+    embed = partial(network.embed_frames, step=STRIDE)
+    return frames.derived(network.key, embed, network.embed.shape[1], REACH * STRIDE)
 
 
 _UNRELEASED = "\u031a"

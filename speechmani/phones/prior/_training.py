@@ -8,8 +8,15 @@ from scipy import special
 
 from speechmani.base import PAUSE, track
 from speechmani.phones.decode._states import STATES
-from speechmani.phones.prior._lessons import Lesson
-from speechmani.phones.prior._network import HIDDEN, NARROW, OFFSETS, REACH, Weights, with_context
+from speechmani.phones.prior._examples import TrainingExample
+from speechmani.phones.prior._network import (
+    HIDDEN,
+    NARROW,
+    OFFSETS,
+    REACH,
+    PriorNetwork,
+    with_context,
+)
 from speechmani.phones.prior._phonetic_features import feature_matrix
 
 VOICES, STRETCHES, STRETCH_FRAMES = 16, 3, 20
@@ -25,49 +32,49 @@ _PAUSE_CHANCE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class _Voice:
-    """A lesson, its states' features, and the running chance that a stretch starts at a frame."""
+class _Sampler:
+    """An example, its states' features, and the running chance that a stretch starts at a frame."""
 
-    lesson: Lesson
+    example: TrainingExample
     features: np.ndarray
     chances: np.ndarray
 
     @classmethod
-    def of(cls, lesson: Lesson, names: Sequence[str]) -> "_Voice":
-        is_pause = lesson.classes[::2] == lesson.sounds.index(PAUSE)
+    def of(cls, example: TrainingExample, names: Sequence[str]) -> "_Sampler":
+        is_pause = example.classes[::2] == example.sounds.index(PAUSE)
         chances = np.where(is_pause, _PAUSE_CHANCE, 1).cumsum()
-        return cls(lesson, feature_matrix(lesson.sounds, names), chances / chances[-1])
+        return cls(example, feature_matrix(example.sounds, names), chances / chances[-1])
 
     def draw(self, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Stretches of frames with their context, and the rows of their targets."""
         first = np.searchsorted(self.chances, random.random((STRETCHES, 1))) - STRETCH_FRAMES // 2
         numbers = first + np.arange(-REACH, STRETCH_FRAMES + REACH + 1)
-        frames = self.lesson.frames.take(numbers, axis=0, mode="clip").astype(np.float32)
+        frames = self.example.frames.take(numbers, axis=0, mode="clip").astype(np.float32)
         # The labeller reads frames a quarter and three quarters of the way between Whisper's.
         half = random.integers(2, size=(STRETCHES, 1))
         way = (0.25 + 0.5 * half[..., None]).astype(np.float32)
         rows = 2 * numbers[:, REACH : -REACH - 1] + half
         between = frames[:, :-1] + way * np.diff(frames, axis=1)
-        return between, rows.ravel().clip(0, len(self.lesson.classes) - 1)
+        return between, rows.ravel().clip(0, len(self.example.classes) - 1)
 
 
-def train_weights(
-    start: Weights,
+def train_network(
+    start: PriorNetwork,
     names: Sequence[str],
-    lessons: Sequence[Lesson],
+    examples: Sequence[TrainingExample],
     chances: np.ndarray,
     *,
     steps: int,
     rate: float = RATE,
     seed: int = 0,
-) -> Weights:
+) -> PriorNetwork:
     """Go on from the weights `start`, whose features have these `names`.
 
-    Each step draws its voices among the `lessons` in proportion to their `chances`.
+    Each step draws its voices among the `examples` in proportion to their `chances`.
     """
     random = np.random.default_rng(seed)
-    voices = [_Voice.of(lesson, names) for lesson in lessons]
-    weights = Weights(**{name: array.copy() for name, array in start.arrays().items()})
+    voices = [_Sampler.of(example, names) for example in examples]
+    weights = PriorNetwork(**{name: array.copy() for name, array in start.arrays().items()})
     moments = {name: np.zeros((2, *a.shape), np.float32) for name, a in weights.arrays().items()}
     for step in track(range(1, steps + 1), "Learning the phones", steps):
         drawn = random.choice(len(voices), VOICES, p=chances / chances.sum())
@@ -85,7 +92,7 @@ def train_weights(
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class Minibatch:
     """Stretches of `frames`, voice after voice, with each voice's `features` and `targets`.
 
     `kept` scales the hidden units, and is zero for those that are dropped.
@@ -98,7 +105,7 @@ class Batch:
     targets: list[np.ndarray]
 
 
-def draw_batch(voices: Sequence[_Voice], random: np.random.Generator) -> Batch:
+def draw_batch(voices: Sequence[_Sampler], random: np.random.Generator) -> Minibatch:
     def dropout(shape: tuple[int, ...], share: float) -> np.ndarray:
         return (random.random(shape, np.float32) >= share) / np.float32(1 - share)
 
@@ -106,26 +113,26 @@ def draw_batch(voices: Sequence[_Voice], random: np.random.Generator) -> Batch:
     frames = np.concatenate(stretches)
     frames += OFFSET_NOISE * random.standard_normal(frames[:, :1].shape, np.float32)
     frames *= dropout(frames[:, :1].shape, INPUT_DROPOUT)
-    lessons = [voice.lesson for voice in voices]
-    closed = np.concatenate([each.closed[at] for each, at in zip(lessons, rows, strict=True)])
-    return Batch(
+    examples = [voice.example for voice in voices]
+    closed = np.concatenate([each.closed[at] for each, at in zip(examples, rows, strict=True)])
+    return Minibatch(
         frames,
         dropout((len(closed), HIDDEN), HIDDEN_DROPOUT),
         closed,
         [voice.features * dropout(voice.features.shape, FEATURE_DROPOUT) for voice in voices],
-        list(map(_targets, lessons, rows)),
+        list(map(_targets, examples, rows)),
     )
 
 
-def _targets(lesson: Lesson, rows: np.ndarray) -> np.ndarray:
+def _targets(example: TrainingExample, rows: np.ndarray) -> np.ndarray:
     """A distribution over states for each row, or zeros where the sound is unknown."""
-    classes, states = lesson.classes[rows], len(lesson.sounds) * STATES
-    targets = np.full((len(rows), len(lesson.sounds), STATES), SMOOTHING / states, np.float32)
-    targets[np.arange(len(rows)), classes] += (1 - SMOOTHING) * lesson.shares[rows]
+    classes, states = example.classes[rows], len(example.sounds) * STATES
+    targets = np.full((len(rows), len(example.sounds), STATES), SMOOTHING / states, np.float32)
+    targets[np.arange(len(rows)), classes] += (1 - SMOOTHING) * example.shares[rows]
     return targets.reshape(len(rows), states) * (classes >= 0)[:, None]
 
 
-def loss_and_gradients(weights: Weights, batch: Batch) -> tuple[float, Weights]:
+def loss_and_gradients(weights: PriorNetwork, batch: Minibatch) -> tuple[float, PriorNetwork]:
     """The mean cross-entropy of the states and of the closures, and its gradient."""
     inputs = batch.frames.reshape(-1, batch.frames.shape[-1])
     narrowed = (inputs @ weights.narrow).reshape(len(batch.frames), -1, NARROW)
@@ -141,7 +148,7 @@ def loss_and_gradients(weights: Weights, batch: Batch) -> tuple[float, Weights]:
     d_narrowed = np.zeros_like(narrowed)
     for place, offset in enumerate(OFFSETS):
         d_narrowed[:, REACH + offset :][:, : d_stacked.shape[1]] += d_stacked[:, :, place]
-    return loss, Weights(
+    return loss, PriorNetwork(
         narrow=inputs.T @ d_narrowed.reshape(-1, NARROW),
         hidden=stacked.T @ d_hidden,
         hidden_bias=d_hidden.sum(axis=0),
@@ -152,7 +159,7 @@ def loss_and_gradients(weights: Weights, batch: Batch) -> tuple[float, Weights]:
 
 
 def _cross_entropy(
-    embedded: np.ndarray, states: np.ndarray, batch: Batch
+    embedded: np.ndarray, states: np.ndarray, batch: Minibatch
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """The loss, and its gradients in the embeddings of the frames and of the states."""
     odds, is_stop = embedded[:, -1], CLOSURE_WEIGHT * (batch.closed >= 0)

@@ -39,7 +39,7 @@ class SpeechSpace:
         self.is_whisper = isinstance(frames.front_end, Whisper)
         self.decoding = Decoding.for_whisper() if self.is_whisper else Decoding()
         self.recordings = recordings
-        self.matrices = Matrices.of(frames, learning.prior.weights if learning.prior else None)
+        self.matrices = Matrices.of(frames, learning.prior.network if learning.prior else None)
         self.frame_learner = FrameLearner(frames, learning, self.decoding.states)
 
     def pooled(self, passages: Passages) -> np.ndarray:

@@ -10,14 +10,14 @@ from speechmani.base import PAUSE, UNKNOWN
 from speechmani.corpus import broad_class
 from speechmani.features import HOP, STRIDE, Whisper, WhisperNetwork, whisper_spectra
 from speechmani.phones.decode._states import States
-from speechmani.phones.prior._phrases import Disguise, Phrase
+from speechmani.phones.prior._phrases import Augmentation, Phrase
 
 _RELEASE_BANDS = slice(30, 76)  # from 1.1 to 6.8 kHz
 _RELEASE_RISE = 0.12  # 5 dB, in the units of Whisper's spectra
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class TrainingExample:
     """`frames` are 20 ms apart, less the voice's `mean`. The rest have a row every 10 ms.
 
     `classes` are places in `sounds`, or -1 where the sound is unknown. `shares` divide a row among
@@ -32,16 +32,16 @@ class Lesson:
     closed: np.ndarray
 
 
-def make_lesson(
-    network: WhisperNetwork, phrases: Sequence[Phrase], disguise: Disguise, seed: int
-) -> Lesson:
-    """Encode the phrases of one speaker, as they sound in the `disguise`."""
+def make_example(
+    network: WhisperNetwork, phrases: Sequence[Phrase], augmentation: Augmentation, seed: int
+) -> TrainingExample:
+    """Encode the phrases of one speaker, as they sound in the `augmentation`."""
     sounds = tuple(sorted({PAUSE, *(s for phrase in phrases for s in phrase.sounds)} - {UNKNOWN}))
     # Spectra taken further apart are faster speech at the same pitch.
-    hop = round(HOP * disguise.tempo / disguise.pitch)
+    hop = round(HOP * augmentation.tempo / augmentation.pitch)
     parts = []
-    for utterance in disguise.utterances(phrases, np.random.default_rng(seed)):
-        spectra = whisper_spectra(utterance.samples, disguise.top_hz, hop)
+    for utterance in augmentation.utterances(phrases, np.random.default_rng(seed)):
+        spectra = whisper_spectra(utterance.samples, augmentation.top_hz, hop)
         if len(spectra := spectra[: len(spectra) // STRIDE * STRIDE]):
             parts.append((network(spectra), *_targets(utterance, spectra, hop, sounds)))
     frames, classes, shares, closed = map(np.concatenate, zip(*parts, strict=True))
@@ -52,7 +52,9 @@ def make_lesson(
     allowed = (~is_pause).sum() * share / (1 - share)
     weights = np.where(is_pause, min(1, allowed / max(is_pause.sum(), 1)), 1)
     mean = np.average(frames, axis=0, weights=weights).astype(np.float32)
-    return Lesson(sounds, mean, (frames - mean).astype(np.float16), classes, shares, closed)
+    return TrainingExample(
+        sounds, mean, (frames - mean).astype(np.float16), classes, shares, closed
+    )
 
 
 def _targets(
