@@ -63,17 +63,17 @@ def _minutes(seconds: float) -> str:
 
 def _summary(result: "jobs.CheckResult") -> str:
     audio = (
-        f"{counted(sum(s.recordings for s in result.speakers), 'recording')} of "
+        f"{counted(result.recordings, 'recording')} of "
         f"{counted(len(result.speakers), 'speaker')}, "
-        f"{duration(sum(s.duration_s for s in result.speakers))} in all."
+        f"{duration(result.duration_s)} in all."
     )
     labels = (
         f"Labelled: {duration(sum(p.duration_s for p in result.phones))}, in "
         f"{counted(sum(p.tokens for p in result.phones), 'token')} of "
         f"{counted(len(result.phones), 'phone')}."
     )
-    if len(result.phones) < 2:
-        labels = labels if result.phones else "No labels."
+    labels = labels if result.phones else "No phones are labelled."
+    if len(result.phones) < 2 and not result.words:
         labels += " `label` needs --inventory, or labels of two phones or more."
     if result.unlabelled_tokens:
         labels += f" Unlabelled: {counted(result.unlabelled_tokens, 'token')}."

@@ -14,7 +14,7 @@ def convert(
         Path,
         typer.Argument(
             metavar="IN",
-            help="A .TextGrid, .eaf, .phn, .wrd, .lab, .mlf, .txt (Audacity), .ctm, .csv or .xlsx.",
+            help="A .TextGrid, .eaf, .phn, .wrd, .lab, .mlf, .txt, .ctm, .rttm, .stm or table.",
         ),
     ],
     out: Annotated[

@@ -42,10 +42,9 @@ from .reading._file_names import Names as Names
 from .reading._file_names import list_files as list_files
 from .reading._phone_tiers import read_phone_tiers as read_phone_tiers
 from .reading._recording import read_recording as read_recording
-from .reading._tier_choice import Chooser as Chooser
-from .reading._tier_choice import matching_tiers as matching_tiers
-from .reading._tier_choice import no_such_tier as no_such_tier
-from .reading._tier_choice import word_tier as word_tier
+from .reading._tier_names import matching_tiers as matching_tiers
+from .reading._tier_names import no_such_tier as no_such_tier
+from .reading._tier_names import word_tier as word_tier
 from .results._drafts import Draft as Draft
 from .results._drafts import Interval as Interval
 from .results._folder import Results as Results
@@ -81,6 +80,5 @@ from .tables._worksheet import write_worksheet as write_worksheet
 from .transcripts._finding import Transcripts as Transcripts
 from .transcripts._finding import Turn as Turn
 from .transcripts._finding import find_transcripts as find_transcripts
-from .transcripts._finding import transcript_rows as transcript_rows
 from .transcripts._spelling import Speller as Speller
 from .transcripts._spelling import Word as Word

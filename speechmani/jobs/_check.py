@@ -27,7 +27,7 @@ class PhoneCount:
 
 @dataclass(frozen=True)
 class SpeakerCount:
-    """A speaker's audio, and the part of it that lies in labelled `tokens`.
+    """A speaker's audio or turns, and the part of it that lies in labelled `tokens`.
 
     >>> SpeakerCount("ana", recordings=3, duration_s=60.0, tokens=40, labelled_s=3.2).labelled_s
     3.2
@@ -56,7 +56,8 @@ class CheckResult:
     A problem has a `file`, a `message` and a `severity`: ``"warning"``, ``"error"`` (something is
     left out) or ``"fatal"`` (the other commands would stop). The corpus is `ok` if it has only
     warnings. `transcribed` counts the recordings with a transcript, and with a spelling or a
-    dictionary, `words` shows how those would be spelled out.
+    dictionary, `words` shows how those would be spelled out. `recordings` and `duration_s` total
+    the usable audio.
 
     >>> CheckResult(problems=(), phones=(), speakers=(), unlabelled_tokens=0).ok
     True
@@ -68,6 +69,8 @@ class CheckResult:
     unlabelled_tokens: int
     transcribed: int = 0
     words: tuple[WordCount, ...] = ()
+    recordings: int = 0
+    duration_s: float = 0.0
 
     @property
     def ok(self) -> bool:
@@ -102,6 +105,8 @@ def check(corpus: StrPath, **options: Unpack[AligningOptions]) -> CheckResult:
         unlabelled_tokens=sum(s.label == UNKNOWN for r in sound for s in r.segments),
         transcribed=len(transcripts.turns),
         words=tuple(WordCount(w.text, count, w.variants) for w, count in words.most_common()),
+        recordings=len(sound),
+        duration_s=sum(recording.duration_s for recording in sound),
     )
 
 
@@ -123,18 +128,21 @@ def _count_phones(recordings: Sequence[Recording]) -> tuple[PhoneCount, ...]:
     for recording in recordings:
         for segment in _labelled(recording):
             durations[segment.label].append(segment.duration_s)
-            speakers[segment.label].add(recording.speaker)
+            speakers[segment.label].add(segment.speaker or recording.speaker)
     counts = (PhoneCount(p, len(d), sum(d), len(speakers[p])) for p, d in durations.items())
     return tuple(sorted(counts, key=lambda count: (-count.tokens, count.phone)))
 
 
 def _count_speakers(recordings: Sequence[Recording]) -> tuple[SpeakerCount, ...]:
-    by_speaker = defaultdict(list)
-    for recording in recordings:
-        by_speaker[recording.speaker].append(recording)
-    counts = []
-    for speaker, own in sorted(by_speaker.items()):
-        tokens = [segment.duration_s for recording in own for segment in _labelled(recording)]
-        duration_s = sum(recording.duration_s for recording in own)
-        counts.append(SpeakerCount(speaker, len(own), duration_s, len(tokens), sum(tokens)))
-    return tuple(counts)
+    """In a recording with turns, a speaker's audio is their turns."""
+    files, seconds, tokens = defaultdict(set), defaultdict[str, float](float), defaultdict(list)
+    for r in recordings:
+        for turn in r.turns or [Segment(0, r.duration_s, "")]:
+            files[turn.speaker or r.speaker].add(r.name)
+            seconds[turn.speaker or r.speaker] += turn.duration_s
+        for segment in _labelled(r):
+            tokens[segment.speaker or r.speaker].append(segment.duration_s)
+    return tuple(
+        SpeakerCount(who, len(files[who]), seconds[who], len(tokens[who]), sum(tokens[who]))
+        for who in sorted({*files, *tokens})
+    )

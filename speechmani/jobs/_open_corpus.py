@@ -45,7 +45,6 @@ from speechmani.jobs._transcripts import (
     aligned,
     asks_for_transcripts,
     mention_transcripts,
-    transcript_tables,
     with_aligned_labels,
 )
 from speechmani.phones import (
@@ -125,6 +124,7 @@ def open_corpus(
     *,
     quiet: bool = False,
     transcribed: bool = False,
+    transcript_tier: str | Sequence[str] | None = None,
     keep_early_labels: bool = False,
     trained_on: FrontEnd | None = None,
     **options: Unpack[CorpusOptions],
@@ -142,6 +142,7 @@ def open_corpus(
                 **chosen(options, ReadingOptions),
                 keep_going=quiet,
                 transcribed=transcribed,
+                transcript_tier=transcript_tier,
                 keep_early_labels=keep_early_labels,
             )
         corpus = with_named_clusters(_with_checked(corpus, options), options)
@@ -159,9 +160,8 @@ def open_transcribed(
 ) -> AbstractContextManager[OpenCorpus]:
     """Open the corpus of a job whose `group` of options may name transcripts."""
     reading = corpus_options(options, group)
-    if transcribed := always or asks_for_transcripts(options):
-        tables = transcript_tables(options)
-        reading["labels"] = [p for p in as_list(options.get("labels")) if Path(p) not in tables]
+    transcribed = always or asks_for_transcripts(options)
+    settings["transcript_tier"] = options.get("transcript_tier")
     return open_corpus(folder, transcribed=transcribed, **settings, **reading)
 
 

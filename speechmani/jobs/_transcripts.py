@@ -1,7 +1,6 @@
 """The step that `align`, `label`, `train` and `check` share: using a corpus's transcripts."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from speechmani.base import (
     PAUSE,
@@ -9,7 +8,6 @@ from speechmani.base import (
     Segment,
     SpeechmaniError,
     TranscriptOptions,
-    as_list,
     counted,
     step,
     warn,
@@ -28,7 +26,6 @@ from speechmani.corpus import (
     overlay,
     quoted,
     some,
-    transcript_rows,
 )
 from speechmani.phones import Alignment, Intervals, align_transcripts, listener_for
 
@@ -39,21 +36,12 @@ def asks_for_transcripts(options: TranscriptOptions) -> bool:
     return any(options.get(name) for name in TranscriptOptions.__optional_keys__)
 
 
-def transcript_tables(options: AligningOptions) -> list[Path]:
-    return [Path(each) for each in as_list(options.get("labels")) if transcript_rows(Path(each))]
-
-
 def transcripts_of(corpus: Corpus, options: AligningOptions) -> Transcripts:
     inventory = as_inventory(options.get("inventory"))
     phones = {s.label for recording in corpus.recordings for s in recording.segments}
     phones |= set(inventory.sounds if inventory else ())
-    return find_transcripts(
-        corpus,
-        Speller(options.get("spelling"), options.get("dictionary"), phones),
-        tables=transcript_tables(options),
-        wanted=as_list(options.get("transcript_tier")),
-        ignored=as_list(options.get("ignore_tier")),
-    )
+    speller = Speller(options.get("spelling"), options.get("dictionary"), phones)
+    return find_transcripts(corpus, speller)
 
 
 def spelling_problems(corpus: Corpus, transcripts: Transcripts) -> list[Problem]:

@@ -179,3 +179,18 @@ def spelt(data, case):
 def test_transcripts(data, case, expected):
     words, problems = spelt(data, case)
     assert ({word: words[word] for word in expected}, problems) == (expected, ())
+
+
+def test_a_fave_transcript(data):
+    [talk] = read_corpus(data("../cases") / "transcripts/fave-transcript/corpus").recordings
+    assert [turn.speaker for turn in talk.turns] == ["Ann Bell", "Carl Dunn", "Ann Bell"]
+    assert sum(len(utterance.label.split()) for utterance in talk.utterances) == 27
+
+
+@pytest.mark.parametrize(
+    ("case", "channels"), [("overlap", {None}), ("stereo-half-overlap", {1, 2})]
+)
+def test_speakers(data, case, channels):
+    [talk] = read_corpus(data("../cases") / "speakers" / case / "corpus", strict=True).recordings
+    assert {phone.speaker for phone in talk.segments} == {"Ann", "Carl"}
+    assert {turn.channel for turn in talk.turns} == channels

@@ -1,8 +1,7 @@
 """What stands on a tier beside the phones, and must not be learned as phones."""
 
-import numpy as np
 import pytest
-from corpus_files import chirp, grid, sound, text
+from corpus_files import grid, sound, text
 
 from speechmani.corpus import read_corpus
 
@@ -17,9 +16,9 @@ def folder(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("tier", [None, "default"])
+@pytest.mark.parametrize("tier", [None, "Ana"])
 def test_sentences(folder, tier):
-    grid(folder / "take.TextGrid", default=[(0, 0.5, "na wi di"), (0.5, 1, "ama he fala do")])
+    grid(folder / "take.TextGrid", Ana=[(0, 0.5, "na wi di"), (0.5, 1, "ama he fala do")])
     assert labels(folder, tier=tier) == []
     assert "holds sentences" in read_corpus(folder, tier=tier).problems[0].message
 
@@ -27,7 +26,7 @@ def test_sentences(folder, tier):
 def test_an_ignored_tier_and_a_tier_of_languages(folder):
     tiers = {"language": [(0, 0.1, "en")], "draft": [(0, 0.2, "x")], "final": [(0, 0.3, "a")]}
     grid(folder / "take.TextGrid", **tiers)
-    assert labels(folder) == ["x"]
+    assert labels(folder) == []
     assert labels(folder, ignore_tier=["Draft"]) == ["a"]
     assert "no label file has a tier 'drat'" in str(
         read_corpus(folder, ignore_tier="drat").problems
@@ -49,12 +48,3 @@ def test_htks_escapes(folder):
     lines = (f"{n}000000 {n + 1}000000 {label}" for n, label in enumerate(written, start=1))
     text(folder / "take.lab", "\n".join(lines))
     assert labels(folder) == ["'a", '"e', "r\\", "r\\", "ə", "o"]
-
-
-def test_two_speakers_on_two_channels_are_not_mixed(tmp_path):
-    is_early = np.arange(16000) < 8000
-    sound(tmp_path / "talk.wav", np.c_[chirp() * ~is_early, chirp() * is_early])
-    tiers = {"Ana - phones": [(0.1, 0.4, "a")], "Ben - phones": [(0.6, 0.9, "i")]}
-    grid(tmp_path / "talk.TextGrid", **tiers)
-    channels = [read_corpus(tmp_path, tier=name).recordings[0].channel for name in tiers]
-    assert channels == [2, 1]

@@ -78,7 +78,8 @@ def test_a_backup_neither_wins_nor_goes_unmentioned(tmp_path):
 def test_transcripts_are_not_errors(root):
     text(root / "a.lab", "the north wind\n")
     text(root / "a.csv", "time,f1\n0.1,500\n")
-    assert report(root).startswith("warning a.lab: it has no times")
+    assert report(root) == ""
+    assert plain(read_corpus(root).recordings[0].utterances) == [(0, 1, "the north wind")]
     grid(root / "a.TextGrid")
     assert (labels(root), report(root)) == ({"a.wav": MAN}, "")
 
@@ -121,11 +122,16 @@ def test_phones_with_no_times_of_their_own_are_not_learned_from(root):
         ([("predicted", PIT), ("", MAN)], MAN, ""),
         ([("words", WORDS), ("phones", BLANK), ("predicted", PIT)], [], ""),
         ([("Ana - phones", BLANK), ("Ben - phones", MAN)], MAN, ""),
-        ([("phones", MAN), ("phones", PIT)], MAN, "any of the tiers 'phones' (1), 'phones' (2)"),
-        ([("one", [(0, 1, "x")]), ("two", MAN)], MAN, "any of the tiers 'two' (2), 'one' (1)"),
+        ([("phones", MAN), ("phones", PIT)], [], "any of the tiers 'phones' (1), 'phones' (2)"),
+        ([("one", [(0, 1, "x")]), ("two", MAN)], [], "any of the tiers 'one' (1), 'two' (2)"),
         ([("predicted", PIT)], [], "add --tier predicted"),
-        ([("phones", WORDS)], WORDS, "words rather than phones"),
-        ([("words", WORDS)], WORDS, "words rather than phones"),
+        ([("phones", WORDS)], [], "words rather than phones"),
+        ([("words", WORDS)], [], "To take them for phones, add --tier words"),
+        ([("phones", WORDS[:1])], WORDS[:1], ""),
+        ([("phones (auto)", PIT), ("phones (by hand)", MAN)], [], "could be on any of the tiers"),
+        ([("phones", MAN[:1]), ("creak", [(0.5, 1, "c")])], MAN[:1], ""),
+        ([("tone", [(0, 1, "3")])], [(0, 1, "3")], ""),
+        ([("vot", [(0, 0.05, "neg")])], [], ""),
     ],
 )
 def test_the_tier_that_is_picked(root, tiers, expected, warning):
@@ -140,7 +146,7 @@ def test_words_are_not_mixed_with_other_files_phones(root):
     grid(root / "a.TextGrid")
     grid(root / "b.TextGrid", transcription=WORDS)
     assert labels(root) == {"a.wav": MAN, "b.wav": []}
-    assert "counts as unlabelled" in report(root)
+    assert "holds words rather than phones" in report(root)
 
 
 def test_a_tier_by_name_or_number(root):

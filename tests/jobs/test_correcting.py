@@ -76,7 +76,7 @@ def test_an_elan_file_keeps_its_structure_and_the_corrections_made_in_it(recordi
     ours = (out := tmp_path / "out") / "man01/002.eaf"
 
     def label():
-        with pytest.warns(SpeechmaniWarning, match="holds sentences"):
+        with pytest.warns(SpeechmaniWarning, match="Transcripts were seen"):
             return jobs.label(recordings, out, format="eaf", **QUICK).segments["man01/002.wav"]
 
     def tier_xml(path):

@@ -33,7 +33,7 @@ _IGNORING_LENGTH = "ffmpeg -ignore_length 1 -i"
 _CHUNKED = {b"RIFF": "<", b"RIFX": ">", b"FORM": ">"}
 
 
-def probe(path: Path, name: str, channel: int | None, note: Note, speaker: str = "") -> Recording:
+def probe(path: Path, name: str, channel: int | None, note: Note) -> Recording:
     """The file as a recording with no labels yet, or a `FileError` with the cause."""
     try:
         if path.exists() and not path.is_file():
@@ -52,7 +52,7 @@ def probe(path: Path, name: str, channel: int | None, note: Note, speaker: str =
             if fault := unfit_for_speech(duration_s, sound.samplerate):
                 raise FileError(path, fault)
             channel = _choose_channel(path, sound.channels, channel, note)
-            return Recording(name, path, speaker, duration_s, sound.samplerate, channel)
+            return Recording(name, path, "", duration_s, sound.samplerate, channel)
     except soundfile.LibsndfileError as error:
         raise damaged(path, error) from error
     except UnicodeError as error:

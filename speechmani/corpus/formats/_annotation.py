@@ -1,7 +1,6 @@
 """Annotation files, by extension."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -20,13 +19,20 @@ from speechmani.corpus.formats._textgrid import read_textgrid
 from speechmani.corpus.formats._textgrid_writing import format_textgrid
 from speechmani.corpus.formats._tier_table import read_tier_table, write_tier_table
 from speechmani.corpus.formats._timit import read_timit
+from speechmani.corpus.formats._turn_lists import read_fave, read_nist_turns
 from speechmani.corpus.tables._table import TABLE_SUFFIXES
 
 LABEL_SUFFIXES = (
-    ".textgrid", ".eaf", ".phn", ".lab", ".mlf", ".ctm", ".txt", ".csv", ".tsv", ".xlsx", ".rec",
-    ".wrd",
+    ".textgrid", ".eaf", ".phn", ".lab", ".mlf", ".ctm", ".stm", ".txt", ".csv", ".tsv", ".xlsx",
+    ".rec", ".wrd", ".rttm",
 )  # fmt: skip
 """In order of preference, where one recording has several files."""
+
+TIERED_SUFFIXES = frozenset({".textgrid", ".eaf"})
+"""The formats in which the user makes and names tiers."""
+
+LIST_SUFFIXES = frozenset({".mlf", ".ctm", ".stm", ".rttm"})
+"""The formats that name the recording of each label, and so may cover many."""
 
 GENERIC_SUFFIXES = frozenset({".txt", *TABLE_SUFFIXES})
 """Files that are as likely to be notes or measurements as labels."""
@@ -54,31 +60,40 @@ def read_annotation(
             return (read_timit(path, recording or recording_beside(path), note),)
         case ".lab" | ".rec":
             return (read_lab(path, note),)
-        case ".txt":
-            return _read_txt(path, note)
-        case ".mlf" | ".ctm":
+        case suffix if suffix in LIST_SUFFIXES:
             entries = read_entries(path, note)
             if len({name for name, _ in entries}) == 1:
                 return tuple(tier for _, tier in entries)
-            return tuple(replace(tier, name=name) for name, tier in entries)
-        case suffix if suffix in TABLE_SUFFIXES:
-            return read_tier_table(path, note)
+            return tuple(
+                replace(tier, name=f"{name}: {tier.name}" if tier.participant else name)
+                for name, tier in entries
+            )
+        case suffix if suffix in GENERIC_SUFFIXES:
+            return _read_lines_of_labels(path, note)
     raise FileError(
         path,
         "its extension names no format that can be read. Those are .TextGrid, .eaf, .phn, .wrd, "
-        ".lab, .rec, .mlf, .txt (Audacity), .ctm, .csv, .tsv and .xlsx.",
+        ".lab, .rec, .mlf, .txt, .ctm, .rttm, .stm, .csv, .tsv and .xlsx.",
     )
 
 
-def _read_txt(path: Path, note: Note) -> tuple[Tier, ...]:
-    """Audacity's labels, or a table with a header, as Praat and R save one."""
-    try:
-        return (read_audacity(path),)
-    except NotLabelsError as error:
-        with suppress(NotLabelsError):
-            if tiers := read_tier_table(path, note):
+def _read_lines_of_labels(path: Path, note: Note) -> tuple[Tier, ...]:
+    """Audacity's labels, a table with a header as Praat and R save one, or FAVE's transcript."""
+    readers: list[Callable[[], tuple[Tier, ...]]] = [
+        lambda: (read_audacity(path),) if path.suffix.lower() == ".txt" else (),
+        lambda: read_tier_table(path, note),
+        lambda: read_fave(path),
+    ]
+    causes = []
+    for reader in readers:
+        try:
+            if tiers := reader():
                 return tiers
-        raise error
+        except NotLabelsError as error:
+            causes.append(error)
+    if causes:
+        raise causes[0]
+    return ()
 
 
 def _forwards(tiers: tuple[Tier, ...], path: Path) -> tuple[Tier, ...]:
@@ -90,8 +105,10 @@ def _forwards(tiers: tuple[Tier, ...], path: Path) -> tuple[Tier, ...]:
 
 
 def read_entries(path: Path, note: Note) -> list[tuple[str, Tier]]:
-    """The tiers of an MLF or CTM, each after the name of its recording."""
-    return read_mlf(path, note) if path.suffix.lower() == ".mlf" else read_ctm(path)
+    """The tiers of a file that may cover many recordings, each after the name of its own."""
+    if (suffix := path.suffix.lower()) == ".mlf":
+        return read_mlf(path, note)
+    return read_ctm(path) if suffix == ".ctm" else read_nist_turns(path)
 
 
 def write_annotation(

@@ -1,6 +1,7 @@
 """NIST's CTM: recording, channel, start, duration, label and perhaps a confidence, in seconds."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from speechmani.base import Segment
@@ -11,7 +12,7 @@ from speechmani.corpus._text import interval, read_lines, to_number, to_time
 
 
 def read_ctm(path: Path) -> list[tuple[str, Tier]]:
-    """Each recording's name and labels. One with several channels has a tier named for each."""
+    """Each recording's name and labels. One with several channels has a speaker on each."""
     found: dict[str, dict[str, list[Segment]]] = defaultdict(lambda: defaultdict(list))
     for number, line in read_lines(path):
         if line.lstrip().startswith(";;"):
@@ -28,11 +29,12 @@ def read_ctm(path: Path) -> list[tuple[str, Tier]]:
         found[fields[0]][fields[1]].append(interval(start, end, fields[4], path, f"line {number}"))
     if not found:
         raise FileError(path, "it holds no labels. Copy it again, or remove it.")
-    return [
-        (name, tier_of(channel if len(channels) > 1 else "labels", segments))
-        for name, channels in found.items()
-        for channel, segments in channels.items()
-    ]
+    tiers = []
+    for name, channels in found.items():
+        for channel, segments in channels.items():
+            own = replace(tier_of(channel, segments), participant=f"{name}-{channel}")
+            tiers.append((name, own if len(channels) > 1 else tier_of("labels", segments)))
+    return tiers
 
 
 def format_ctm(tier: Tier, path: Path) -> str:

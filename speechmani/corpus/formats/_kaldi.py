@@ -12,10 +12,10 @@ from speechmani.corpus._text import read_lines, to_time
 
 @dataclass
 class Kaldi:
-    """`audio` goes by recording, `utterances` (recording and start) and `speakers` by utterance."""
+    """`audio` goes by recording, `utterances` (recording and times) and `speakers` by utterance."""
 
     audio: dict[str, Path] = field(default_factory=dict)
-    utterances: dict[str, tuple[str, float]] = field(default_factory=dict)
+    utterances: dict[str, tuple[str, float, float]] = field(default_factory=dict)
     speakers: dict[str, tuple[str, Path]] = field(default_factory=dict)
 
 
@@ -31,7 +31,8 @@ def read_kaldi(files: list[Path], problems: Problems) -> Kaldi:
         elif path.name == "segments":
             for line, fields in _fields(path, "utterance recording start end", problems):
                 with problems.catching():
-                    kaldi.utterances[fields[0]] = (fields[1], to_time(fields[2], path, line))
+                    start, end = (to_time(field, path, line) for field in fields[2:])
+                    kaldi.utterances[fields[0]] = (fields[1], start, end)
     return kaldi
 
 

@@ -48,8 +48,6 @@ def read_mlf(path: Path, note: Note) -> list[tuple[str, Tier]]:
 
 def _segments(lines: Lines, path: Path, note: Note) -> tuple[Segment, ...]:
     texts = [line.strip() for _, line in lines]
-    if not texts:
-        raise FileError(path, "the file is empty. Copy it again, or remove it.")
     if "#" in texts:
         header = "\n".join(texts[: texts.index("#")])
         separator = re.search(r"^separator (\S)", header, re.MULTILINE)

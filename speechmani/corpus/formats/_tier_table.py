@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from speechmani.base import Segment
@@ -19,14 +20,18 @@ COLUMNS = ("tier", "start", "end", "label")
 def read_tier_table(path: Path, note: Note) -> tuple[Tier, ...]:
     """The labels may also be under ``text``, as Praat lists them, and the header may be absent."""
     try:
-        rows = read_table(path, ["start", "end"], [*COLUMNS, "text", "file"], sheets_by="tier")
+        rows = read_table(
+            path, ["start", "end"], [*COLUMNS, "text", "file", "speaker"], sheets_by="tier"
+        )
     except NotLabelsError:
         if segments := _headless(path):
             return (tier_of("labels", segments),)
         raise
     found = defaultdict(list)
     for row in rows:
-        if (label := row.cells.get("label", row.cells.get("text"))) is None:
+        if (label := row.cells.get("label", row.cells.get("text"))) is None and not (
+            label := row["speaker"]
+        ):
             _headless(path)
             titles = some(map(quoted, row.header.titles.values()), 8)
             raise NotLabelsError(path, f"no header names the column 'label'. Found {titles}.")
@@ -35,8 +40,12 @@ def read_tier_table(path: Path, note: Note) -> tuple[Tier, ...]:
         if label == "?" and row.header.titles["start"] == "tmin":
             note("Praat lists an empty interval as ?, so that is how each ? is read.")
             label = ""
-        found[row.cells.get("tier", row["file"] or "labels")].append(Segment(*times, label))
-    return tuple(tier_of(name, segments) for name, segments in found.items())
+        name = row.cells.get("tier", row["file"] or ("labels" if "label" in row else "text"))
+        found[name, row["speaker"]].append(Segment(*times, label))
+    return tuple(
+        replace(tier_of(f"{who} - {name}" if who else name, segments), participant=who)
+        for (name, who), segments in found.items()
+    )
 
 
 def _headless(path: Path) -> list[Segment]:

@@ -1,36 +1,34 @@
-"""Two speakers on two channels, each with a tier: hearing only the one whose tier is read."""
+"""Finding the channel of each speaker who has a microphone of their own."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from speechmani.corpus._labels import is_silence
-from speechmani.corpus._problems import Note, quoted
-from speechmani.corpus._records import Recording, Tier
+from speechmani.base import PAUSE, Segment
+from speechmani.corpus._intervals import overlay, runs
+from speechmani.corpus._records import Recording
 from speechmani.corpus.audio._samples import channel_powers
 
 _CLEARLY_LOUDER = 4.0
-_MOST_TOKENS = 40
+_MOST_STRETCHES = 40
 
 
-def on_own_channel(recording: Recording, own: Tier, note: Note) -> Recording:
-    """Choose a channel if this tier's speech is on one, and another tier's on another."""
-    if recording.channel or len(recording.tiers) < 2 or not (mine := _channel(recording, own)):
+def with_channels(recording: Recording) -> Recording:
+    speakers = {turn.speaker for turn in recording.turns}
+    if recording.channel or len(speakers) < 2:
         return recording
-    for other in recording.tiers:
-        if (theirs := _channel(recording, other)) not in (None, mine):
-            note(
-                f"tier {quoted(own.name)} is spoken on channel {mine}, so only that channel is "
-                f"used. For the other speaker, run again into another folder with --channel "
-                f"{theirs} and their phone tier as --tier."
-            )
-            return replace(recording, channel=mine)
-    return recording
+    channels = {speaker: _channel(recording, speaker) for speaker in speakers}
+    turns = (replace(turn, channel=channels[turn.speaker]) for turn in recording.turns)
+    return replace(recording, turns=tuple(turns))
 
 
-def _channel(recording: Recording, tier: Tier) -> int | None:
-    spoken = [(s.start, s.end) for s in tier.segments if not is_silence(s.label.strip())]
-    powers = channel_powers(recording, spoken[:: 1 + len(spoken) // _MOST_TOKENS])
+def _channel(recording: Recording, speaker: str) -> int | None:
+    """The channel that is clearly the loudest while this speaker talks alone."""
+    own = [Segment(t.start, t.end, PAUSE) for t in recording.turns if t.speaker == speaker]
+    others = runs(turn for turn in recording.turns if turn.speaker != speaker)
+    talk = overlay(own, [Segment(start, end, "other") for start, end in others])
+    alone = [(s.start, s.end) for s in talk if s.label == PAUSE and s.duration_s > 0.1]
+    powers = channel_powers(recording, alone[:: 1 + len(alone) // _MOST_STRETCHES])
     if len(powers) < 2 or powers.max() <= _CLEARLY_LOUDER * np.sort(powers)[-2]:
         return None
     return int(powers.argmax()) + 1

@@ -6,10 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from speechmani.base import PAUSE, Segment, counted
+from speechmani.corpus._annotation import TierKey
 from speechmani.corpus._intervals import filled, in_order, within
-from speechmani.corpus._labels import normalise
+from speechmani.corpus._labels import is_silence, normalise
 from speechmani.corpus._problems import FileError, Problems, place, some
 from speechmani.corpus._records import PAST_END_S, TOUCHING_S, Tier
+
+_MOST_CUT_S = 0.5
 
 
 def stated_segments(tier: Tier, pauses_to_s: float | None = None) -> Sequence[Segment]:
@@ -80,6 +83,33 @@ def clean(
         )
         parted = [s for s in parted if s.start < late[0].start]
     return parted if duration_s == math.inf else _fitted(parted, duration_s, path)
+
+
+def clean_text(
+    tier: Tier, key: TierKey, duration_s: float, path: Path, problems: Problems
+) -> list[Segment]:
+    """Turns, utterances or words, in order and apart. Unlike phones, they may overlap in a file."""
+    kept: list[Segment] = []
+    late = []
+    for s in in_order(stated_segments(tier)):
+        label = key.speaker if key.level == "turns" and s.label.strip() else normalise(s.label)
+        if is_silence(label) and (label or tier.span or key.level != "utterances"):
+            continue
+        is_cut = key.level != "turns" and duration_s + _MOST_CUT_S < s.end < math.inf
+        start, end = max(s.start, kept[-1].end if kept else 0.0), min(s.end, duration_s)
+        if is_cut or s.start >= duration_s:
+            late.append(s)
+        elif start < end:
+            kept.append(Segment(start, end, label))
+        elif kept and key.level == "utterances":  # as rows with no times are
+            kept[-1] = replace(kept[-1], label=f"{kept[-1].label} {label}".strip())
+    if late:
+        problems.add(
+            path,
+            f"{key.level} past the end of the audio, at {duration_s:g} s, are left out: "
+            f"{some(map(place, late))}. Check that the recording is whole, and the unit of time.",
+        )
+    return kept
 
 
 def _parted(ordered: list[Segment], path: Path, problems: Problems) -> list[Segment]:

@@ -1,32 +1,35 @@
 """The files that make up a corpus, without those that we wrote into its folder."""
 
+import math
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from speechmani.corpus._problems import FileError, Problems
+from speechmani.corpus._problems import Problems
 from speechmani.corpus.audio._validation import AUDIO_SUFFIXES
 from speechmani.corpus.formats._kaldi import Kaldi, read_kaldi
 from speechmani.corpus.reading._file_names import list_files, stem_of
+from speechmani.corpus.reading._label_files import LabelFile
 from speechmani.corpus.reading._pairing import Layer, Pairer
+from speechmani.corpus.reading._table_levels import as_label_files
 from speechmani.corpus.results._segments_table import is_results_table
-from speechmani.corpus.tables._table import TABLE_SUFFIXES, read_table
+from speechmani.corpus.tables._label_table import LabelTable
+from speechmani.corpus.tables._table import TABLE_SUFFIXES
 from speechmani.corpus.tables._worksheet import WORKSHEET_FILES
 
 
 @dataclass(frozen=True)
 class Layout:
-    """A corpus before any audio is opened. `audio` and `speakers` go by the recordings' names."""
+    """A corpus before any audio is opened. Everything goes by the recordings' names."""
 
     audio: dict[str, Path]
     layers: list[Layer]
-    speakers: dict[str, list[str]]
+    kaldi_speakers: LabelTable
     inputs: frozenset[Path]
 
-    def label_files(self, name: str) -> tuple[Path, ...]:
-        folders = (layer for layer in self.layers if isinstance(layer, dict))
-        return tuple(source.path for layer in folders for source in layer.get(name, ()))
+    def label_files(self, name: str) -> list[LabelFile]:
+        folders = ((n, layer) for n, layer in enumerate(self.layers) if isinstance(layer, dict))
+        return [replace(file, layer=n) for n, layer in folders for file in layer.get(name, ())]
 
 
 def lay_out(root: Path, labels: Sequence[Path], problems: Problems, *, predicted: bool) -> Layout:
@@ -35,17 +38,26 @@ def lay_out(root: Path, labels: Sequence[Path], problems: Problems, *, predicted
     kaldi = read_kaldi(files, problems)
     if not (audio := _audio_by_name(root, files, kaldi)):
         problems.add(root, _no_audio(root, files), "fatal")
-        return Layout({}, [], {}, frozenset())
+        return Layout({}, [], LabelTable(root), frozenset())
     pairer = Pairer(root, audio, kaldi, problems, predicted)
     named = set(labels) - {root}
     own = [file for file in files if not any(map(file.is_relative_to, named))]
-    layers: list[Layer] = [pairer.pair_folder(root, _without_results(own, root, audio))]
+    paired = pairer.pair_folder(root, _without_results(own, root, audio))
+    tables = [f for f in own if f.parent == root and f.suffix.lower() in TABLE_SUFFIXES]
+    for table in [t for t in tables if t not in pairer.inputs and not is_results_table(t)][:20]:
+        with problems.catching():
+            for name, found in pairer.read_unnamed_table(table, is_quiet=bool(labels)).items():
+                paired.setdefault(name, []).extend(found)
+    layers: list[Layer] = [paired]
     for path in labels:
         with problems.catching("fatal"):
             layers += pairer.read_labels(path)
-    if not labels:
-        _note_unused_tables(root, files, problems)
-    return Layout(audio, layers, pairer.kaldi_speakers(), frozenset(pairer.inputs))
+    speakers = pairer.kaldi_speakers()
+    for name, found in as_label_files(speakers, "turns").items():
+        rows = speakers.segments[name]
+        if len({s.speaker for s in rows}) > 1 and all(s.end < math.inf for s in rows):
+            paired.setdefault(name, []).extend(found)
+    return Layout(audio, layers, speakers, frozenset(pairer.inputs))
 
 
 def _without_worksheets(files: list[Path]) -> list[Path]:
@@ -84,11 +96,3 @@ def _no_audio(root: Path, files: list[Path]) -> str:
             "and this one with --labels."
         )
     return "no audio files here or below. Give the folder that holds the recordings (.wav, .flac…)."
-
-
-def _note_unused_tables(root: Path, files: list[Path], problems: Problems) -> None:
-    tables = [f for f in files if f.parent == root and f.suffix.lower() in TABLE_SUFFIXES]
-    for table in (table for table in tables[:20] if not is_results_table(table)):
-        with suppress(FileError):
-            read_table(table, ["file", "label"])
-            problems.note(table)("this table of labels is not read. To use it, add --labels.")

@@ -1,5 +1,6 @@
 """Which label files and table rows belong to each recording."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,11 +11,18 @@ from pathlib import Path
 from speechmani.base import Segment
 from speechmani.corpus._problems import FileError, NotLabelsError, Problems, quoted, some
 from speechmani.corpus._records import Tier
-from speechmani.corpus.formats._annotation import read_annotation, read_entries
+from speechmani.corpus.formats._annotation import (
+    GENERIC_SUFFIXES,
+    LABEL_SUFFIXES,
+    LIST_SUFFIXES,
+    read_annotation,
+    read_entries,
+)
 from speechmani.corpus.formats._eaf import media_links, parse_eaf
 from speechmani.corpus.formats._kaldi import Kaldi
 from speechmani.corpus.reading._file_names import Names, is_kind_folder, list_files
-from speechmani.corpus.reading._tier_choice import GENERIC_SUFFIXES, LABEL_SUFFIXES, LabelFile
+from speechmani.corpus.reading._label_files import LabelFile
+from speechmani.corpus.reading._table_levels import as_label_files
 from speechmani.corpus.tables._label_table import LabelTable, read_label_table
 from speechmani.corpus.tables._worksheet import is_worksheet, read_worksheet
 
@@ -50,7 +58,7 @@ class Pairer:
             return self._read_folder(path)
         if table := self._read_table(path):
             self._note_if_blank(path, [table])
-            return [table]
+            return [as_label_files(table) or table]
         if not (layer := self._pair_file(path)):
             raise FileError(path, "it belongs to no recording. Give it the name of its audio.")
         return [layer]
@@ -59,26 +67,45 @@ class Pairer:
         paired: LabelFiles = defaultdict(list)
         for path in (file for file in files if file.suffix.lower() in LABEL_SUFFIXES):
             with self._problems.catching():
-                for name, source in self._sources(path, path.relative_to(folder).as_posix()):
-                    paired[name].append(source)
+                for name, file in self._label_files(path, path.relative_to(folder).as_posix()):
+                    paired[name].append(file)
                     self.inputs.add(path)
-        for name, sources in paired.items():
-            sources.sort(key=partial(_remoteness, self._audio[name]))
+        for name, own_files in paired.items():
+            own_files.sort(key=partial(_remoteness, self._audio[name]))
         return dict(paired)
 
-    def kaldi_speakers(self) -> dict[str, list[str]]:
-        speakers, unknown = defaultdict(list), defaultdict(list)
-        for utterance, (speaker, path) in self._kaldi.speakers.items():
-            if len(found := self._find_utterance(utterance)[0]) == 1:
-                speakers[found[0]].append(speaker)
+    def read_unnamed_table(self, path: Path, *, is_quiet: bool) -> LabelFiles:
+        """A table at the top of the corpus is read if it has transcripts or turns."""
+        try:
+            table = read_label_table(path, problems := Problems())
+        except FileError:
+            return {}
+        if not as_label_files(table):
+            if table.label_column and not is_quiet:
+                self._problems.note(path)(
+                    "this table of labels is not read. To use it, add --labels."
+                )
+            return {}
+        self.inputs.add(path)
+        for problem in problems.gathered():
+            self._problems.add(path, problem.message, problem.severity)
+        return as_label_files(self._by_recording(table))
+
+    def kaldi_speakers(self) -> LabelTable:
+        """What ``utt2spk`` and ``segments`` say, as a table of each utterance and its speaker."""
+        table, unknown = LabelTable(Path("utt2spk"), label_column=""), defaultdict(list)
+        for utterance, (speaker, table.path) in self._kaldi.speakers.items():
+            found, start, end = self._find_utterance(utterance)
+            if len(found) == 1:
+                table.segments[found[0]].append(Segment(start, end, speaker, speaker=speaker))
             else:
-                unknown[path].append(quoted(utterance))
+                unknown[table.path].append(quoted(utterance))
         for path, utterances in unknown.items():
             self._problems.note(path)(
                 f"no single recording is named {some(utterances)}. Use the audio's name without "
                 "its extension, or add wav.scp."
             )
-        return speakers
+        return table
 
     def _read_folder(self, folder: Path) -> list[Layer]:
         """Its label files, and then its worksheet in each form that is there."""
@@ -122,14 +149,14 @@ class Pairer:
 
     def _by_recording(self, table: LabelTable) -> LabelTable:
         """The same table, under the recordings' own names."""
-        result = LabelTable(table.path, table.is_worksheet, table.only_names_speakers)
+        result = LabelTable(table.path, table.is_worksheet, table.label_column)
         faults = []
         for cell in (cells := dict.fromkeys([*table.segments, *table.offered])):
             if len(found := self._names.find(cell)) != 1:
                 line = f"line {table.first_lines[cell]}: " if cell in table.first_lines else ""
                 faults.append(f"{line}{_not_one(cell, found)}")
                 continue
-            for part in ("segments", "offered", "speakers"):
+            for part in ("segments", "offered"):
                 if cell in getattr(table, part):
                     getattr(result, part)[found[0]] += getattr(table, part)[cell]
         if faults and len(faults) == len(cells):
@@ -142,12 +169,12 @@ class Pairer:
         """A lone label file belongs to the recording that the longest tail of its path names."""
         tails = ("/".join(path.parts[start:]) for start in range(1, len(path.parts)))
         tail = next(filter(self._names.find, tails), path.name)
-        return {name: [source] for name, source in self._sources(path, tail)}
+        return {name: [file] for name, file in self._label_files(path, tail)}
 
-    def _sources(self, path: Path, relative: str) -> list[tuple[str, LabelFile]]:
+    def _label_files(self, path: Path, relative: str) -> list[tuple[str, LabelFile]]:
         suffix = path.suffix.lower()
         found = self._names.find(relative)
-        if suffix in (".mlf", ".ctm"):
+        if suffix in LIST_SUFFIXES:
             return self._entries(path, found)
         if not found and suffix == ".eaf":
             found = self._linked(path)
@@ -181,29 +208,37 @@ class Pairer:
         return []
 
     def _entries(self, path: Path, namesakes: list[str]) -> list[tuple[str, LabelFile]]:
-        """Share an MLF or CTM out. A Kaldi utterance's times count from its own start."""
+        """Share out a list of many recordings. A Kaldi utterance's times count from its start."""
         entries = read_entries(path, self._problems.note(path))
         is_single = len({key for key, _ in entries}) == 1 and len(namesakes) == 1
-        tiers: dict[str, dict[str, list[Segment]]] = defaultdict(lambda: defaultdict(list))
+        tiers: dict[str, dict[tuple[str, str], list[Segment]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
         for key, tier in entries:
-            found, offset = self._find_utterance(key)
+            found, offset, _ = self._find_utterance(key)
+            speaker = tier.participant or self._kaldi.speakers.get(key, [""])[0]
             found = namesakes if is_single else found
             if len(found) != 1:
                 self._problems.add(path, _not_one(key, found))
                 continue
-            tiers[found[0]][tier.name] += [
+            tiers[found[0]][tier.name, speaker] += [
                 replace(s, start=round(s.start + offset, 9), end=round(s.end + offset, 9))
                 for s in tier.segments
             ]
         return [
-            (name, LabelFile(path, tuple(Tier(n, tuple(found)) for n, found in named.items())))
-            for name, named in tiers.items()
+            (
+                name,
+                LabelFile(
+                    path, tuple(Tier(n, tuple(s), participant=who) for (n, who), s in own.items())
+                ),
+            )
+            for name, own in tiers.items()
         ]
 
-    def _find_utterance(self, key: str) -> tuple[list[str], float]:
-        key, offset = self._kaldi.utterances.get(key, (key, 0.0))
+    def _find_utterance(self, key: str) -> tuple[list[str], float, float]:
+        key, start, end = self._kaldi.utterances.get(key, (key, 0.0, math.inf))
         name = self._by_kaldi_id.get(key)
-        return [name] if name else self._names.find(key), offset
+        return [name] if name else self._names.find(key), start, end
 
 
 def _is_at(audio: Path, place: Path) -> bool:
@@ -218,10 +253,10 @@ def _is_meant_as_labels(path: Path) -> bool:
     return path.suffix.lower() not in {*GENERIC_SUFFIXES, ".wrd"}
 
 
-def _remoteness(audio: Path, source: LabelFile) -> tuple[bool, int]:
+def _remoteness(audio: Path, file: LabelFile) -> tuple[bool, int]:
     """Of two files in one format, the one beside the audio wins, and lab/ wins over backup/."""
-    others = sum(not is_kind_folder(part) for part in source.path.parts)
-    return source.path.parent != audio.parent, others
+    others = sum(not is_kind_folder(part) for part in file.path.parts)
+    return file.path.parent != audio.parent, others
 
 
 def _not_one(name: str, found: list[str]) -> str:

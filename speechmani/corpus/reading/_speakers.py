@@ -1,41 +1,70 @@
 """Who speaks in each recording."""
 
+import math
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 
 from speechmani.base import SpeechmaniError
 from speechmani.corpus._labels import normalise
 from speechmani.corpus._problems import Problems, quoted, some
-from speechmani.corpus.reading._file_names import is_kind_folder
+from speechmani.corpus.reading._file_names import is_kind_folder, stem_of
+from speechmani.corpus.reading._label_files import LabelFile
 from speechmani.corpus.reading._layout import Layout
 from speechmani.corpus.tables._label_table import LabelTable
 
-
-def find_speakers(
-    root: Path, layout: Layout, pattern: str | None, problems: Problems
-) -> dict[str, str]:
-    """From a table, the pattern, ``utt2spk`` or the subfolder, in that order."""
-    listed = dict(layout.speakers)
-    if pattern is not None:
-        listed |= _by_pattern(root, layout, pattern, problems)
-    for table in (layer for layer in layout.layers if isinstance(layer, LabelTable)):
-        listed |= table.speakers
-    speakers = _by_subfolder(layout.audio, root.name)
-    for name, found in listed.items():
-        speakers[name] = "+".join(distinct := sorted(set(found)))
-        if len(distinct) > 1:
-            problems.note(layout.audio[name])(
-                f"it has the speakers {some(map(quoted, distinct))}, who are treated as one. "
-                "To keep them apart, give each a file of their own."
-            )
-    return speakers
+_PLACEHOLDER = re.compile(r"(speaker|spkr?|s|participant|p)?[ _-]?0?\d|[a-z]", re.IGNORECASE)
+_NUMBERED = re.compile(r"(speaker|spkr?)[ _-]?0?\d", re.IGNORECASE)
 
 
-def _by_pattern(
-    root: Path, layout: Layout, pattern: str, problems: Problems
-) -> dict[str, list[str]]:
+def name_speakers(
+    root: Path,
+    layout: Layout,
+    files: Mapping[str, Sequence[LabelFile]],
+    pattern: str | None,
+    problems: Problems,
+) -> dict[str, tuple[str, dict[str, str]]]:
+    """Each recording's own speaker, and what to call those that its files and tables name.
+
+    The own speaker comes from a table, the pattern, ``utt2spk``, the tiers or the subfolder, in
+    that order. If nobody else speaks and no turns are stated, the items need name nobody.
+    """
+    folders = _by_subfolder(layout.audio, root.name)
+    matched = {} if pattern is None else _by_pattern(root, layout, pattern, problems)
+    tables = [layer for layer in reversed(layout.layers) if isinstance(layer, LabelTable)]
+    seen = Counter(s for own in files.values() for s in {s for f in own for s in f.speakers})
+    result = {}
+    for name, own in files.items():
+        rows = [table.segments.get(name, []) for table in (*tables, layout.kaldi_speakers)]
+        *listed, kaldi = [{s.speaker for s in each} - {""} for each in rows]
+        stated = [file.speakers for file in own]
+        everyone, stem = set[str]().union(*listed, kaldi, *stated), stem_of(name)
+        if any(len(names) > 1 for names in (*listed, kaldi, *stated)):
+            # A diariser calls somebody in every recording SPEAKER_00.
+            names = {
+                s: f"{stem}/{s}" if _NUMBERED.fullmatch(s) and seen[s] > 1 else s for s in everyone
+            }
+            if all(len(names) < 2 for names in stated) and all(
+                s.end == math.inf for r in rows for s in r
+            ):
+                problems.add(
+                    layout.audio[name],
+                    f"it is listed under the speakers {some(map(quoted, sorted(everyone)))}, with "
+                    "no times. Say when each of them speaks, or list only one.",
+                )
+            result[name] = stem, names | {"": ""}
+            continue
+        tiers = [{s for s in names if not _PLACEHOLDER.fullmatch(s)} for names in stated]
+        choices = (*listed, {matched.get(name, "")} - {""}, kaldi, *tiers, {folders[name]})
+        [speaker] = next(filter(None, choices))
+        has_turns = any("turns" in file.levels for file in own)
+        result[name] = speaker, dict.fromkeys({*everyone, ""}, speaker * has_turns)
+    return result
+
+
+def _by_pattern(root: Path, layout: Layout, pattern: str, problems: Problems) -> dict[str, str]:
     example = r"For ana_01.wav, use '^([a-z]+)_'."
     try:
         compiled = re.compile(normalise(pattern))
@@ -49,7 +78,7 @@ def _by_pattern(
             f"is the speaker. {example}"
         )
     matches = {name: compiled.search(normalise(name)) for name in layout.audio}
-    found = {name: [match[1]] for name, match in matches.items() if match and match[1]}
+    found = {name: match[1] for name, match in matches.items() if match and match[1]}
     if matches and not found:
         problems.add(
             root,

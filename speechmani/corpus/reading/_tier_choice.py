@@ -1,298 +1,240 @@
-"""Which tier of which file holds a recording's phones."""
+"""Which tiers of a file hold each speaker's turns, utterances, words and phones."""
 
-import re
-import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from enum import IntEnum
-from functools import lru_cache
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from statistics import median
 
-from speechmani.base import UNKNOWN, Segment
+from speechmani.base import Segment
+from speechmani.corpus._annotation import LEVELS, Level, TierKey
+from speechmani.corpus._intervals import in_order, runs
 from speechmani.corpus._labels import is_silence, normalise
-from speechmani.corpus._problems import FileError, NotLabelsError, Problems, place, quoted, some
-from speechmani.corpus._records import CHECKED_TIER, PREDICTED_TIER, Recording, Tier
-from speechmani.corpus.formats._annotation import GENERIC_SUFFIXES, LABEL_SUFFIXES, read_annotation
+from speechmani.corpus._problems import Problems, place, quoted, some
+from speechmani.corpus._records import PREDICTED_TIER, Tier
+from speechmani.corpus.reading._tier_levels import are_sentences, level_of, share_inside
+from speechmani.corpus.reading._tier_names import TierName, matching_tiers, parse_name
 
-_NAMED_TIER_SUFFIXES = frozenset({".textgrid", ".eaf", ".csv", ".tsv", ".xlsx"})
-_PHONE_NAME = re.compile(
-    r"(ph|f)on(e|em|ema|eme|eman|emes|emas|es|os?|s|en?|align)?|phonemes?|phn|mau"
-)
-_SEGMENT_NAME = re.compile(r"seg|segs|segment(s|os|e|al)?|ph|phon[ae]tic|phonemic|ipa")
-_WORD_NAME = re.compile(
-    r"words?|wrd|ort|ortho\w*|kan|mots?|palabras?|palavras?|wort|syll\w*|morph\w*|gloss\w*"
-    r"|utt|utterances?|sentences?|phrases?|translations?|notes?|comments?|tones?"
-)
-_WORDS = re.compile(r"\b(words?|wrd|ort(-mau)?|mots?|palabras?|palavras?|wort)$", re.IGNORECASE)
-_NEVER_PHONES = re.compile(
-    r"(language|lang|lg|speaker|participant)s?([-_ ]?(id|tag|code)s?)?(@.*)?"
-)
+_WANTED = 9
 
 
-class Fit(IntEnum):
-    """How surely a tier holds phones."""
+@dataclass(eq=False)
+class _Candidate:
+    """A tier, its labels that are not silence, and the `rank` of its claim to a `level`."""
 
-    WORDS = 0
-    UNLABELLED = 1
-    PHONES = 2
+    number: int
+    tier: Tier
+    name: TierName
+    said: list[Segment]
+    level: Level | None = None
+    rank: int = 0
 
+    @property
+    def depth(self) -> int:
+        """A translation depends on its original."""
+        return int(self.level == "utterances" and bool(self.tier.parent))
 
-@dataclass(frozen=True)
-class LabelFile:
-    """A label file. An MLF or CTM has been read already, and brings one recording's `tiers`."""
+    def __str__(self) -> str:
+        return f"{quoted(self.tier.name)} ({self.number})"
 
-    path: Path
-    tiers: tuple[Tier, ...] | None = None
-
-
-@dataclass(frozen=True)
-class Choice:
-    """A file's `tiers`, and the `tier` among them to learn from, if there is one."""
-
-    path: Path
-    tiers: tuple[Tier, ...]
-    tier: Tier | None = None
-    fit: Fit = Fit.UNLABELLED
+    def has_same_speaker(self, better: "_Candidate") -> bool:
+        """Tiers that name nobody are different people's if they are alike but for their times."""
+        if self.name.speaker and better.name.speaker:
+            return self.name.speaker == better.name.speaker
+        if not self.name.speaker and self.rank != _WANTED:
+            is_guess = self.rank <= 0 and self.level != "utterances"
+            if is_guess or self.rank < better.rank or self.name.rest == better.name.rest:
+                return True
+        return self.rank != _WANTED and share_inside(self.said, better.said, 0.5) > 0.7
 
 
 @dataclass
-class Chooser:
-    """Chooses tiers across a corpus: the one that the user `wanted`, or else the phones.
+class TierChooser:
+    """Chooses tiers across a corpus. The user may name those of the `phones` and `transcripts`.
 
     Only our own output has the tier ``predicted``, so other files give their phones in its place.
     """
 
-    wanted: str | int | None
     problems: Problems
-    prefer_predicted: bool = False
+    phones: str | int | None = None
+    transcripts: Sequence[str] = ()
     ignored: Sequence[str] = ()
-    transcribed: bool = False
-    passed_over: list[NotLabelsError] = field(default_factory=list)
-    _names_seen: dict[str, None] = field(default_factory=dict)
-    _was_found: bool = False
+    is_transcribed: bool = False
+    prefer_predicted: bool = False
+    _seen: dict[str, None] = field(default_factory=dict)
+    _found: set[str | int] = field(default_factory=set)
 
-    def choose(self, sources: Sequence[LabelFile], recording: Recording | None) -> Choice | None:
-        """The best of one recording's label files. A broken one is reported and ends the search."""
-        wants_words = str(self.wanted).lower() == "words"
-        ordered = sorted(sources, key=lambda source: _rank(source.path, wants_words))
-        choices: list[Choice] = []
-        for index, source in enumerate(ordered):
-            note = self.problems.note(source.path)
-            try:
-                tiers = source.tiers or read_annotation(source.path, recording=recording, note=note)
-            except NotLabelsError as error:
-                if source.path.suffix.lower() in GENERIC_SUFFIXES:
-                    self.passed_over.append(error)
-                elif not choices and not self.transcribed:
-                    note(error.args[1])
-                continue
-            except FileError as error:
-                self.problems.add(*error.args)
-                return Choice(source.path, ())
-            choices.append(Choice(source.path, tiers))
-            with self.problems.catching():
-                choices[-1] = self.choose_tier(source.path, tiers)
-            if choices[-1].fit == Fit.PHONES:
-                self._note_unread(source.path, ordered[index + 1 :])
-                break
-        # A phone tier that is still empty, beside a file of words, is simply not labelled yet.
-        return max(choices, key=lambda c: (c.fit == Fit.PHONES, c.tier is not None), default=None)
+    def keyed(self, path: Path, tiers: Sequence[Tier]) -> tuple[Tier, ...]:
+        """The tiers, each of those that are to be read with the `key` of its speaker and level."""
+        self._seen.update(dict.fromkeys(tier.name for tier in tiers))
+        candidates = self._candidates(path, tiers)
+        chosen = [c for level in LEVELS for c in self._best(path, candidates, level)]
+        levels = [c.level for c in chosen]
+        named = {c.name.rest for c in chosen if levels.count(c.level) > 1}
+        named |= {c.name.speaker for c in chosen}
+        keys = {
+            c.number: TierKey(c.name.speaker or c.name.rest * (c.name.rest in named), c.level)
+            for c in chosen
+            if c.level and self._is_timed(path, c) and not _is_blank(c.tier)
+            if c.name.speaker or c.level != "turns"
+        }
+        owners = {c.number: c.name.speaker for c in candidates}
+        own = (
+            replace(tier, key=keys.get(n), participant=tier.participant or owners.get(n, ""))
+            for n, tier in enumerate(tiers, start=1)
+        )
+        return (*own, *_implied_turns(candidates, chosen))
 
-    def choose_tier(self, path: Path, tiers: tuple[Tier, ...]) -> Choice:
-        note = self.problems.note(path)
-        self._names_seen.update(dict.fromkeys(tier.name for tier in tiers))
-        predicted = [tier for tier in tiers if tier.name == PREDICTED_TIER]
-        if self.prefer_predicted and predicted:
-            self._was_found = True
-            return Choice(path, tiers, predicted[-1], Fit.PHONES)
-        if self.wanted is None or (self.wanted == PREDICTED_TIER and not predicted):
-            tier = _likeliest(tiers, self._heeded(tiers), path, self.problems)
-        elif len(tiers) == 1 and path.suffix.lower() not in _NAMED_TIER_SUFFIXES:
-            tier = tiers[0]  # the format names no tiers, so there is nothing to choose
-            self._was_found |= bool(matching_tiers(tiers, self.wanted))
-        else:
-            tier = self._wanted_among(tiers, path)
-        if tier is None:
-            return Choice(path, tiers)
-        if not tier.has_intervals:
-            kind = "holds points" if tier.points else "has labels with no times of their own"
-            raise FileError(
-                path,
-                f"tier {quoted(tier.name)} {kind}, and phones need a start and an end. Align "
-                "them in time, or choose another tier with --tier.",
-            )
-        if untimed := sorted(tier.untimed, key=lambda segment: segment.start):
-            note(
-                f"tier {quoted(tier.name)} has labels with no times of their own, which are left "
-                f"out: {some(map(place, untimed))}. Align them in ELAN."
-            )
-        if not (labelled := _labelled(tier)):
-            has_any = any(segment.label.strip() for segment in tier.segments)
-            return Choice(path, tiers, tier, Fit.PHONES if has_any else Fit.UNLABELLED)
-        if self.transcribed and self.wanted is None and not seems_to_hold_phones(tier):
-            return Choice(path, tiers)
-        if are_utterances(labelled) and self.wanted != PREDICTED_TIER:
-            note(
-                f"tier {quoted(tier.name)} holds sentences rather than phones, so it is not "
-                "learned from as it stands. To align it and learn from that, give --spelling "
-                "or --dictionary. If another tier has the phones, choose it with --tier."
-            )
-            return Choice(path, tiers)
-        is_words = _look_like_words(labelled) or (self.wanted is None and _name_rank(tier) < 0)
-        if is_words:
-            note(
-                f"tier {quoted(tier.name)} seems to hold words rather than phones. If another "
-                "tier has the phones, choose it with --tier."
-            )
-        is_guess = self.wanted is None and (_name_rank(tier) < 2 or path.suffix.lower() == ".lab")
-        return Choice(path, tiers, tier, Fit.WORDS if is_words and is_guess else Fit.PHONES)
+    def wanted_phones(self, tiers: Sequence[Tier]) -> list[Tier]:
+        predicted = matching_tiers(tiers, PREDICTED_TIER) if self.prefer_predicted else []
+        self._found.update([self.phones or ""] * bool(predicted))
+        return predicted or ([] if self.phones is None else self._matching(tiers, [self.phones]))
 
-    def report_unknown_tier(self, folder: Path) -> None:
+    def report_unknown_tiers(self, folder: Path) -> None:
         """A tier that no file has is a slip on the command line, not a fault in each file."""
-        seen = [Tier(name, ()) for name in self._names_seen]
-        for name in (name for name in self.ignored if seen and not matching_tiers(seen, name)):
-            self.problems.note(folder)(f"--ignore-tier: no label file has a tier {quoted(name)}.")
-        if self.wanted not in (None, PREDICTED_TIER) and self._names_seen and not self._was_found:
-            self.problems.add(
-                folder,
-                f"no label file has a tier {quoted(str(self.wanted))}. Give --tier one of "
-                f"{some(map(quoted, self._names_seen), 12)}, or its number.",
-                "fatal",
-            )
+        choices = f"Choose from {some(map(quoted, self._seen), 12)}, or give a number."
+        phones = [] if self.phones in (None, PREDICTED_TIER) else [self.phones]
+        options = {"tier": phones, "transcript-tier": self.transcripts, "ignore-tier": self.ignored}
+        for option, names in options.items():
+            for name in (name for name in names if self._seen and name not in self._found):
+                message = f"--{option}: no label file has a tier {quoted(str(name))}. {choices}"
+                self.problems.add(folder, message, "warning" if names is self.ignored else "fatal")
 
-    def _heeded(self, tiers: tuple[Tier, ...]) -> list[Tier]:
-        ignored = {id(tier) for name in self.ignored for tier in matching_tiers(tiers, name)}
-        return [
-            tier
-            for tier in tiers
-            if id(tier) not in ignored and not _NEVER_PHONES.fullmatch(tier.name.strip().lower())
+    def _matching(self, tiers: Sequence[Tier], names: Sequence[str | int]) -> list[Tier]:
+        found = {name: matching_tiers(tiers, name) for name in names}
+        self._found.update(name for name in names if found[name])
+        return [tier for matches in found.values() for tier in matches]
+
+    def _candidates(self, path: Path, tiers: Sequence[Tier]) -> list[_Candidate]:
+        ignored, transcripts, phones = (
+            set(map(id, found))
+            for found in (
+                self._matching(tiers, self.ignored),
+                self._matching(tiers, self.transcripts),
+                self.wanted_phones(tiers),
+            )
+        )
+        found = [
+            _Candidate(number, tier, _name_of(tier, tiers), _said(tier))
+            for number, tier in enumerate(tiers, start=1)
+            if id(tier) in phones or (id(tier) not in ignored and not tier.points)
         ]
+        sentences = defaultdict[str, list[Segment]](list)
+        for c in (c for c in found if c.name.kind != "notes" and are_sentences(c.said)):
+            sentences[c.name.speaker] += c.said
+        for c in found:
+            own = in_order(sentences.get(c.name.speaker, ())) if sentences else None
+            c.level, c.rank = level_of(c.name, c.said, own, self.is_transcribed) or (None, 0)
+            if id(c.tier) in phones and (c.name.kind == "results" or not are_sentences(c.said)):
+                c.level, c.rank = "phones", _WANTED
+            elif id(c.tier) in transcripts:
+                c.level, c.rank = "utterances", _WANTED
+            elif (c.level == "utterances" and self.transcripts) or (
+                c.level != "phones" and not c.tier.has_intervals
+            ):
+                c.level = None
+        return _without_weak_claims(found)
 
-    def _wanted_among(self, tiers: tuple[Tier, ...], path: Path) -> Tier:
-        found = matching_tiers(tiers, self.wanted or "")
-        if not found:
-            raise FileError(path, no_such_tier(tiers, self.wanted or ""))
-        self._was_found = True
-        if len(found) > 1:
-            self.problems.note(path)(
-                f"{len(found)} tiers are named {quoted(found[0].name)}, and the first is used. "
-                "Give --tier a number to choose another."
-            )
-        return found[0]
-
-    def _note_unread(self, used: Path, others: Sequence[LabelFile]) -> None:
-        for other in others:
-            suffix = other.path.suffix.lower()
-            if suffix in (".textgrid", ".eaf", ".phn", used.suffix.lower()):
-                self.problems.note(other.path)(
-                    f"not read, because its recording also has a {used.suffix} file. If this is "
-                    "the one to use, remove the other, or name this one with --labels."
+    def _best(self, path: Path, candidates: list[_Candidate], level: Level) -> Iterator[_Candidate]:
+        """Each speaker's best tier. Of two that tie, neither is read."""
+        own = [c for c in candidates if c.level == level]
+        own = [c for c in own if c.rank == _WANTED] or own
+        rivals: dict[_Candidate, list[_Candidate]] = {}
+        for c in sorted(own, key=lambda c: (-c.rank, not c.said, c.depth)):
+            if (best := next(filter(c.has_same_speaker, rivals), None)) is None:
+                rivals[c] = []
+            elif c.rank == best.rank and c.said not in ([], best.said) and c.depth == best.depth:
+                rivals[best].append(c)
+        for best, tied in rivals.items():
+            if not tied:
+                yield best
+            elif level == "phones" or (level == "utterances" and self.is_transcribed):
+                self.problems.add(
+                    path,
+                    f"the {level} could be on any of the tiers {some([best, *tied])}, so none is "
+                    f"read. Choose with --{'transcript-' * (level != 'phones')}tier. If they are "
+                    f"different people's, name them as in “Ann - {level}”.",
                 )
 
-
-def matching_tiers(tiers: Sequence[Tier], wanted: str | int) -> list[Tier]:
-    """The tiers of that name; failing that, of that name in any case, or of that number."""
-    name = normalise(str(wanted))
-    exact = [tier for tier in tiers if normalise(tier.name) == name]
-    loose = [tier for tier in tiers if normalise(tier.name).casefold() == name.casefold()]
-    numbered = [tier for number, tier in enumerate(tiers, start=1) if str(number) == name]
-    return numbered if isinstance(wanted, int) else exact or loose or numbered
-
-
-def word_tier(tiers: Sequence[Tier]) -> Tier | None:
-    """The last tier that is named for words."""
-    return next((t for t in reversed(tiers) if t.has_intervals and _WORDS.search(t.name)), None)
-
-
-def no_such_tier(tiers: Sequence[Tier], wanted: str | int) -> str:
-    return f"it has no tier {quoted(str(wanted))}. Give --tier one of {_listed(tiers, tiers)}."
-
-
-def _listed(some_tiers: Iterable[Tier], tiers: Sequence[Tier]) -> str:
-    numbers = {id(tier): number for number, tier in enumerate(tiers, start=1)}
-    return some((f"{quoted(tier.name)} ({numbers[id(tier)]})" for tier in some_tiers), 12)
-
-
-def _rank(path: Path, wants_words: bool) -> int:
-    suffix = path.suffix.lower()
-    if wants_words and suffix == ".wrd":
-        return -1
-    return LABEL_SUFFIXES.index(suffix) if suffix in LABEL_SUFFIXES else len(LABEL_SUFFIXES)
-
-
-def _likeliest(
-    tiers: tuple[Tier, ...], heeded: list[Tier], path: Path, problems: Problems
-) -> Tier | None:
-    own = [tier for tier in heeded if not tier.name.startswith((PREDICTED_TIER, CHECKED_TIER))]
-    usable = [t for t in own if _name_rank(t) >= 2 or (t.has_intervals and _labelled(t))]
-    usable = [tier for tier in usable if not tier.points] or usable
-    if not usable:
-        if len(own) < len(heeded):
-            problems.note(path)(
-                f"its only labels are on the tier {PREDICTED_TIER}. In a results folder, the "
-                f"checked ones are learned from. To trust them all, add --tier {PREDICTED_TIER}."
+    def _is_timed(self, path: Path, c: _Candidate) -> bool:
+        name = quoted(c.tier.name)
+        if not c.tier.has_intervals:
+            kind = "holds points" if c.tier.points else "has labels with no times of their own"
+            remedy = "Phones need a start and an end: align them, or choose another with --tier."
+            self.problems.add(path, f"tier {name} {kind}. {remedy}")
+        elif c.tier.untimed:
+            self.problems.note(path)(
+                f"tier {name} has labels with no times of their own, which are left out: "
+                f"{some(map(place, in_order(c.tier.untimed)))}. Align them in ELAN."
             )
-        return next((t for t in own if t.has_intervals), None)
-    best = max(map(_name_rank, usable))
-    rivals = [tier for tier in usable if _name_rank(tier) == best]
-    if best >= 2:
-        rivals = [tier for tier in rivals if _labelled(tier)] or rivals[:1]
-    elif len(rivals := [tier for tier in usable if _name_rank(tier) >= min(best, 0)]) > 1:
-        # "Segments" are phones to one linguist and whole turns to another: trust the content.
-        rivals = [t for t in rivals if not _look_like_words(_labelled(t))] or rivals
-        rivals.sort(key=lambda t: (-_name_rank(t), median(s.duration_s for s in _labelled(t))))
-    if len(rivals) > 1 and _name_rank(rivals[0]) == _name_rank(rivals[1]) >= 0:
-        problems.note(path)(
-            f"the phones could be on any of the tiers {_listed(rivals, tiers)}, and the first of "
-            "these is used. Choose with --tier."
-        )
-    return rivals[0]
+        return c.tier.has_intervals
+
+    def note_no_phones(self, path: Path, tiers: Sequence[Tier]) -> None:
+        """Say why a tier that could be taken for phones is not."""
+        if self.is_transcribed or any(
+            parse_name(t.name).kind == "phones" and not _said(t) for t in tiers
+        ):
+            return
+        has_sentences = any(are_sentences(_said(tier)) for tier in tiers)
+        for number, tier in enumerate(tiers, start=1):
+            name, level = parse_name(tier.name), tier.key and tier.key.level
+            option = f"--tier {shlex.quote(name.role or str(number))}"
+            is_doubtful = name.kind in ("", "phones") or self.wanted_phones(tiers) == [tier]
+            if name.role == PREDICTED_TIER:
+                advice = f"guesses. The checked ones are learned from. To trust all, add {option}"
+            elif level == "utterances" and is_doubtful and are_sentences(_said(tier)):
+                advice = "sentences rather than phones. To use them, add --spelling or --dictionary"
+            elif not has_sentences and (
+                level == "words" or (level == "utterances" and is_doubtful and _said(tier))
+            ):
+                advice = f"words rather than phones. To take them for phones, add {option}"
+            else:
+                continue
+            self.problems.note(path)(f"tier {quoted(tier.name)} holds {advice}.")
 
 
-def _name_rank(tier: Tier) -> int:
-    """3 for "phones", 2 for "Ana - phones", 1 for "segments", -1 for "words", and else 0."""
-    plain = unicodedata.normalize("NFKD", tier.name).encode("ascii", "ignore").decode().lower()
-    words = re.findall(r"[a-z]+|\d+", plain)
-    if any(map(_PHONE_NAME.fullmatch, words)) and not {"notes", "comments"} & set(words):
-        return 3 if len(words) == 1 else 2
-    if any(map(_WORD_NAME.fullmatch, words)):
-        return -1
-    return int(any(map(_SEGMENT_NAME.fullmatch, words)))
+def _without_weak_claims(found: list[_Candidate]) -> list[_Candidate]:
+    """Beside named words, lone sentences may be a translation, and syllables are not the phones."""
+    utterances = [c for c in found if c.level == "utterances" and c.said]
+    has_words = any(c.level == "words" and c.rank > 0 for c in found)
+    for c in found:
+        is_stray = [c] == utterances and c.rank <= 0 and not c.tier.participant
+        is_syllables = c.name.kind == "syllables" and c.rank != _WANTED
+        is_blank = c.level != "phones" and _is_blank(c.tier)
+        if is_blank or (has_words and is_stray) or (is_syllables and (has_words or utterances)):
+            c.level = None
+    return found
 
 
-def _labelled(tier: Tier) -> list[Segment]:
-    return [s for s in tier.segments if not is_silence(normalise(s.label))]
+def _implied_turns(candidates: list[_Candidate], chosen: list[_Candidate]) -> Iterator[Tier]:
+    """From a tier whose labels are people's names, and from phones that ``--tier`` passes over."""
+    turns = defaultdict(list)
+    heard = {c.name.speaker for c in chosen if c.level in ("phones", "turns")}
+    for c in candidates:
+        if c.level == "turns" and c in chosen and not c.name.speaker:
+            for s in (s for s in c.said if s.label.strip().lower() != "speech"):
+                turns[normalise(s.label)].append(s)
+        elif c.level == "phones" and c.name.speaker and c.name.speaker not in heard:
+            turns[c.name.speaker] += (Segment(*run, c.name.speaker) for run in runs(c.said, 0.2))
+    for speaker, own in (each for each in turns.items() if each[1]):
+        yield Tier(f"{speaker} - turns", tuple(own), key=TierKey(speaker, "turns"))
 
 
-def seems_to_hold_phones(tier: Tier) -> bool:
-    labelled = _labelled(tier)
-    if are_utterances(labelled) or _name_rank(tier) < 0 or not labelled:
-        return False
-    is_brief = median(segment.duration_s for segment in labelled) < 0.3
-    return _name_rank(tier) >= 2 or (is_brief and not _look_like_words(labelled))
+def _name_of(tier: Tier, tiers: Sequence[Tier]) -> TierName:
+    """In ELAN, a tier is its participant's, or else the speaker's whose tier it depends on."""
+    name = parse_name(tier.name)
+    speaker = normalise(tier.participant) or name.speaker
+    parent = next((each for each in tiers if tier.parent and each.name == tier.parent), None)
+    if parent is None or speaker:
+        return replace(name, speaker=speaker)
+    above = _name_of(parent, [each for each in tiers if each is not tier])
+    return replace(name, speaker=above.speaker, rest=above.rest)
 
 
-def are_utterances(labelled: Sequence[Segment]) -> bool:
-    """Whether most labels are several words, or one long word that takes a second or more."""
-
-    def is_utterance(s: Segment) -> bool:
-        words, is_long = len(s.label.split()), s.duration_s > 1 and _count_letters(s.label) > 8
-        return words > 2 or (words == 2 and s.duration_s > 0.5) or is_long
-
-    return 2 * sum(map(is_utterance, labelled)) > len(labelled)
+def _is_blank(tier: Tier) -> bool:
+    """Praat fills gaps with empty intervals. Elsewhere one is a stretch yet to be transcribed."""
+    return not any(s.label.strip() or tier.span is None for s in tier.segments)
 
 
-def _look_like_words(labelled: Sequence[Segment]) -> bool:
-    """Phones' names have up to three letters (``bcl``), and short words last longer than phones."""
-    known = [segment for segment in labelled if segment.label != UNKNOWN]
-    if not known:
-        return False
-    letters = median(_count_letters(segment.label) for segment in known)
-    return letters > 3 or (letters > 2 and median(s.duration_s for s in known) > 0.15)
-
-
-@lru_cache(maxsize=4096)
-def _count_letters(label: str) -> int:
-    # Kaldi marks a phone's position with _B, and X-SAMPA a diacritic with _h.
-    return sum(unicodedata.category(c) in ("Lu", "Ll", "Lo") for c in re.sub("_.", "", label))
+def _said(tier: Tier) -> list[Segment]:
+    return in_order(s for s in tier.segments if not is_silence(normalise(s.label)))

@@ -14,7 +14,8 @@ _SPELLINGS = {
     "end": f"(?P<stem>(t_?|time_)?(end|stop)(_?time)?|[tx]_?max){_UNIT}",
     "file": "(?P<stem>((audio|sound|wav)_?)?file(_?(name|path))?|audio|recording|path)",
     "label": "(?P<stem>labels?|phones?|phonemes?)",
-    "text": "(?P<stem>text|annotation)",
+    "text": "(?P<stem>text|annotation|transcript(ion)?|utterance|sentence)",
+    "speaker": "(?P<stem>(speaker|talker|participant)(_?(id|name))?|spk)",
     "f1": "(?P<stem>f1)(_hz)?",
     "f2": "(?P<stem>f2)(_hz)?",
 }

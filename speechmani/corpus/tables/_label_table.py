@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations, groupby
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from speechmani.corpus._text import to_seconds
 from speechmani.corpus.tables._table import Row, read_table
 
 COLUMNS = ("file", "start", "end", "label", "speaker")
-_KNOWN = (*COLUMNS, "worksheet_start", "source")
+_KNOWN = (*COLUMNS, "text", "worksheet_start", "source")
 _TIME_NAME = re.compile(
     r"(^|_)(start|begin|end|stop|onset|offset|time|[tx]_?(min|max)|t[12]|from$|to$)"
 )
@@ -26,17 +27,24 @@ _MISSING = frozenset({"NA", "N/A", "NaN", "nan", "None", "NULL", "<NA>"})
 
 @dataclass
 class LabelTable:
-    """What a table or worksheet says, by the file names in it. A whole file ends at infinity."""
+    """What a table or worksheet says, by the file names in it. A whole file ends at infinity.
+
+    `label_column` is the column that the labels came from: ``label``, ``text``, or none.
+    """
 
     path: Path
     is_worksheet: bool = False
-    only_names_speakers: bool = False
+    label_column: str = "label"
     segments: dict[str, list[Segment]] = field(default_factory=lambda: defaultdict(list))
     offered: dict[str, list[Segment]] = field(default_factory=lambda: defaultdict(list))
-    speakers: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     first_lines: dict[str, int] = field(default_factory=dict)
 
     @property
+    def only_names_speakers(self) -> bool:
+        rows = (s for found in self.segments.values() for s in found)
+        return not self.label_column and all(s.speaker and s.end == math.inf for s in rows)
+
+    @cached_property
     def has_unlabelled_tokens(self) -> bool:
         return any(s.label == UNKNOWN for found in self.segments.values() for s in found)
 
@@ -53,7 +61,7 @@ def read_label_table(path: Path, problems: Problems, *, predicted: bool = False)
     table = LabelTable(
         path,
         is_worksheet="worksheet_start" in columns or path.stem.lower() == "worksheet",
-        only_names_speakers=columns & set(COLUMNS) == {"file", "speaker"},
+        label_column=next((name for name in ("label", "text") if name in columns), ""),
     )
     faults = []
     for row in rows:
@@ -72,6 +80,8 @@ def read_label_table(path: Path, problems: Problems, *, predicted: bool = False)
     for fault in faults:
         problems.add(*fault.args)
     labels = {s.label for found in table.segments.values() for s in found}
+    if table.label_column == "text":
+        return table
     note_lost_letters(labels, path, note)
     for label in sorted(labels & _MISSING):
         note(f"{quoted(label)} is read as a label. If it stands for none, empty those cells.")
@@ -91,7 +101,7 @@ def _check_columns(path: Path, rows: list[Row], note: Note) -> None:
                 f"it has no column {' or '.join(missing)}{instead}. Name the times start and end, "
                 "in seconds. If each row is a whole file, add both columns and leave them empty.",
             )
-    if "label" not in titles and others:
+    if not titles.keys() & {"label", "text", "confidence"} and others:
         note(
             f"it has no column `label`, so it gives no labels. If they are in "
             f"{some(quoted(titles[name]) for name in others)}, rename that column."
@@ -120,11 +130,10 @@ def _add_row(table: LabelTable, row: Row) -> None:
     if not (name := row["file"]):
         raise row.error("file is empty. Name the recording on every row.")
     start, end = row.interval() or (0.0, math.inf)
-    token = Segment(start, end, normalise(row["label"]) or UNKNOWN)
+    label = normalise(row[table.label_column]) or UNKNOWN * (table.label_column != "text")
+    speaker = "" if table.is_worksheet else normalise(row["speaker"])
     table.first_lines.setdefault(name, row.line)
     if table.is_worksheet:
         table.offered[name].append(Segment(start, end, UNKNOWN))
-    elif row["speaker"]:
-        table.speakers[name].append(normalise(row["speaker"]))
-    if token.label != UNKNOWN or not table.is_worksheet:
-        table.segments[name].append(token)
+    if label != UNKNOWN or not table.is_worksheet:
+        table.segments[name].append(Segment(start, end, label, speaker=speaker))

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
@@ -32,7 +33,7 @@ _SEPARATED = re.compile(r".[\s,;→]+.")
 def mapped(segments: Iterable[Segment], phone_map: Mapping[str, str]) -> tuple[Segment, ...]:
     """Each label changed once. A deleted one leaves its time unlabelled."""
     return tuple(
-        Segment(s.start, s.end, phone_map[s.label]) if s.label in phone_map else s
+        replace(s, label=phone_map[s.label]) if s.label in phone_map else s
         for s in segments
         if phone_map.get(s.label) != DELETED
     )

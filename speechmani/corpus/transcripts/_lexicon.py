@@ -44,7 +44,7 @@ def read_dictionary(path: Path) -> dict[str, list[Phones]]:
     lines = [cells for _, cells in _lines(path) if len(cells) > 1]
     # X-SAMPA has a phone named 1, which is also how a probability may be written.
     one_is_phone = any("1" in cells[2:] for cells in lines if not _is_number(cells[1]))
-    entries = defaultdict(list)
+    entries = defaultdict[str, list[Phones]](list)
     for word, *fields in lines:
         numbers = list(takewhile(_is_number, fields[:-1]))
         if len(numbers) >= 4:  # the probabilities of the variant and of pauses around it

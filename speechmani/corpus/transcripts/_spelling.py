@@ -64,7 +64,7 @@ class Speller:
         self._entries = read_dictionary(Path(dictionary)) if dictionary else {}
         self._phones, self._known = phones, dict[str, Word]()
         self._is_turkic = not set("ıİ").isdisjoint("".join([*rules, *self._entries]))
-        self._by_folded = defaultdict(list)
+        self._by_folded = defaultdict[str, list[Phones]](list)
         for word, variants in self._entries.items():
             self._by_folded[self._folded(word)] += variants
         self._is_unspaced = bool(dictionary) and self._has_no_spaces(Path(dictionary or ""))
