@@ -1,17 +1,18 @@
 """Measure the duration, pitch and formants of labelled tokens."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Literal, Unpack
+from urllib.parse import quote
 
 import numpy as np
 
 from speechmani import __version__
 from speechmani.base import (
-    UNKNOWN,
     MeasuringOptions,
     Segment,
     SpeechmaniError,
@@ -21,28 +22,29 @@ from speechmani.base import (
     step,
 )
 from speechmani.corpus import (
-    Interval,
+    Annotation,
     Problems,
     Recording,
     Results,
-    around_middle,
-    is_silence,
+    TierKey,
     output_folder,
     read_phone_map,
+    with_turns,
     word_tier,
     write_table,
     write_workbook,
 )
 from speechmani.jobs._open_corpus import corpus_options, open_corpus
 from speechmani.measure import (
+    VOICE_QUALITY,
     BurgTracker,
-    LabelledToken,
     Measurements,
     Part,
     RecordingTracks,
     cells,
     measure_tokens,
     measurement_table,
+    tokens_of,
 )
 from speechmani.report import write_measurement_report
 
@@ -51,8 +53,9 @@ if TYPE_CHECKING:
 
 TABLE_NAME, REPORT_NAME = "measurements.csv", "report.html"
 MOST_POINTS = 101
+_UNFIT_FOR_FILES = re.compile(r'[\\/:*?"<>|%\x00-\x1f]')
 _MOST_WORKBOOK_ROWS = 100_000
-_TRACK_COLUMNS = ("f0_hz", "f1_hz", "f2_hz", "f3_hz", "f4_hz")
+_TRACK_COLUMNS = ("f0_hz", "f1_hz", "f2_hz", "f3_hz", "f4_hz", *VOICE_QUALITY)
 
 
 @dataclass(frozen=True)
@@ -115,18 +118,16 @@ def measure(
         staged as stage,
     ):
         names = read_phone_map(options.get("phone_map"), Problems())
-        own = [list(_tokens(r, list(results.values()), names)) for r in opened.corpus.recordings]
         recordings = [
-            replace(r, segments=tuple(t.segment for t in each), tiers=())
-            for r, each in zip(opened.corpus.recordings, own, strict=True)
+            _annotated(r, list(results.values()), names) for r in opened.corpus.recordings
         ]
-        if not (tracks or any(own)):
+        tokens = [token for each in recordings for token in tokens_of(each)]
+        if not (tracks or tokens):
             raise SpeechmaniError(
                 f"{corpus}: there is no labelled token to measure. Give the results of `label` "
                 f"or `align` as --labels, or add --tracks to have only the tracks."
             )
         writer = partial(_write_tracks, stage.resolve()) if tracks else None
-        tokens = [token for each in own for token in each]
         measured = measure_tokens(
             recordings, tokens, points=percentages, tracker=burg, write_tracks=writer
         )
@@ -171,43 +172,34 @@ def _burg(tracker: str, ceiling_hz: float | None) -> BurgTracker | None:
     return BurgTracker() if ceiling_hz is None else BurgTracker(ceiling_hz)
 
 
-def _tokens(
+def _annotated(
     recording: Recording, results: Sequence[Results], names: Mapping[str, str]
-) -> Iterator[LabelledToken]:
-    """Those of the last results that hold the recording, or else the corpus's own."""
-    words = tier.segments if (tier := word_tier(recording.tiers)) else ()
+) -> Recording:
+    """With the labels of the last results that hold the recording, or else the corpus's own."""
+    if not any(tier.key for tier in recording.tiers):
+        words = tier.segments if (tier := word_tier(recording.tiers)) else ()
+        recording = replace(recording, words=tuple(words), tiers=())
     draft = next(filter(None, (each.read(recording) for each in reversed(results))), None)
     if draft is None:
-        yield from _in_context(recording, recording.speaker, recording.segments, words)
-        return
-    for speaker, phones, aligned_words in draft.by_speaker():
-        renamed = [replace(s, label=names.get(s.label, s.label)) for s in phones]
-        yield from _in_context(
-            recording, speaker or recording.speaker, renamed, aligned_words or words
-        )
-
-
-def _in_context(
-    recording: Recording, speaker: str, phones: Sequence[Segment], words: Sequence[Segment]
-) -> Iterator[LabelledToken]:
-    for before, s, after in zip([None, *phones], phones, [*phones[1:], None], strict=False):
-        if s.label != UNKNOWN and not is_silence(s.label) and s.start < recording.duration_s:
-            word = around_middle(words, s)
-            yield LabelledToken(
-                recording,
-                s,
-                speaker,
-                word.label.strip() if word else "",
-                before.label if before and s.start - before.end < 0.001 else "",
-                after.label if after and after.start - s.end < 0.001 else "",
-                s.source if isinstance(s, Interval) else "given",
-            )
+        return recording
+    tiers: dict[TierKey, Sequence[Segment]] = {}
+    for speaker, phones, aligned in draft.by_speaker():
+        tiers[TierKey(speaker, "phones")] = [
+            replace(s, label=names.get(s.label, s.label)) for s in phones
+        ]
+        tiers[TierKey(speaker, "words")] = aligned or recording.words
+    return recording.with_annotation(with_turns(Annotation.from_tiers(tiers)))
 
 
 def _write_tracks(folder: Path, part: Part, tracks: RecordingTracks) -> None:
     columns = {"time": cells(tracks.time_s, 3)}
     columns |= {name: cells(tracks.columns[name]) for name in _TRACK_COLUMNS}
     file = PurePosixPath(part.recording.name).with_suffix(".tracks.csv")
+    if part.others:
+        speaker = (
+            quote(part.speaker, safe=" ") if _UNFIT_FOR_FILES.search(part.speaker) else part.speaker
+        )
+        file = PurePosixPath(part.recording.name).with_suffix(f".{speaker}.tracks.csv")
     write_table(folder / file, list(columns), zip(*columns.values(), strict=True))
 
 

@@ -8,12 +8,14 @@ from ._measurements import CONTOUR as CONTOUR
 from ._measurements import MIDDLE as MIDDLE
 from ._measurements import STEADY as STEADY
 from ._measurements import Measurements as Measurements
+from ._parts import Part as Part
 from ._pitch import pitch_track as pitch_track
 from ._recording_tracks import RecordingTracks as RecordingTracks
 from ._table import cells as cells
 from ._table import measurement_table as measurement_table
 from ._token_contours import token_contours as token_contours
 from ._tokens import LabelledToken as LabelledToken
-from ._tokens import Part as Part
+from ._tokens import tokens_of as tokens_of
 from ._tracks import FormantTracks as FormantTracks
 from ._tracks import PitchTrack as PitchTrack
+from ._voice_quality import VOICE_QUALITY as VOICE_QUALITY

@@ -1,21 +1,24 @@
 """From the sound to the raw values of every token, a recording at a time."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from speechmani.base import Segment, map_workers
-from speechmani.corpus import FileError, Problem, Recording, broad_class, ipa_of
+from speechmani.corpus import FileError, Problem, Recording, overlapping
 from speechmani.measure._band import FRICATIVE_HZ
 from speechmani.measure._formants import FormantTracker
 from speechmani.measure._framing import STEP_S
+from speechmani.measure._labels import label_parts
 from speechmani.measure._level import intensity_db, is_clipped
 from speechmani.measure._measurements import CONTOUR, Measurements
 from speechmani.measure._moments import MOMENTS, spectral_moments
+from speechmani.measure._parts import Part, parts_of, tracker_for
 from speechmani.measure._recording_tracks import Columns, RecordingTracks, Stretch, stretches
-from speechmani.measure._tokens import LabelledToken, Part, parts_of, tracker_for
+from speechmani.measure._tokens import LabelledToken
+from speechmani.measure._voice_quality import voice_quality
 
 TrackWriter = Callable[[Part, RecordingTracks], None]
 _LONGEST_MIDDLE_S = 2.0
@@ -38,10 +41,11 @@ def measure_tokens(
         labelled = {part.recording.name for part in parts}
         parts += [Part(each, each.speaker) for each in recordings if each.name not in labelled]
     trackers = {part.speaker: tracker for part in parts} if tracker else _adapted_trackers(parts)
-    sounds = ipa_of(token.segment.label for token in tokens)
+    labels = [token.segment.label for token in tokens]
+    kinds = {label: each.kind for label, each in zip(labels, label_parts(labels), strict=True)}
     analysis = _Analysis(
         [point / 100 for point in points],
-        {label for label, ipa in sounds.items() if broad_class(ipa) in ("fricative", "affricate")},
+        kinds,
         write_tracks,
     )
     tasks = [(part, trackers[part.speaker]) for part in parts]
@@ -81,7 +85,7 @@ class _Analysis:
     """What is asked of every part. `shares` are the user's points, from 0 to 1."""
 
     shares: Sequence[float]
-    fricatives: Collection[str]
+    kinds: Mapping[str, str]
     write_tracks: TrackWriter | None
 
     def __call__(self, task: tuple[Part, FormantTracker]) -> _Values | Problem:
@@ -92,12 +96,18 @@ class _Analysis:
         middles = middles.clip(0, round(part.recording.duration_s / STEP_S) - 0.5)
 
         def analysed() -> Iterator[tuple[Stretch, Columns]]:
-            for stretch in stretches(part.recording, None if self.write_tracks else segments):
+            for mixed in stretches(part.recording, None if self.write_tracks else segments):
+                stretch, others = part.alone(mixed), part.others if part.hears_others(mixed) else ()
                 is_here = (stretch.rows.start <= middles) & (middles < stretch.rows.stop)
                 for number in np.flatnonzero(is_here):
                     for name, value in self._of_samples(stretch, segments[number]).items():
                         whole[name][number] = value
-                yield stretch, stretch.tracks(tracker)
+                    whole["is_overlapped"][number] = bool(overlapping(others, segments[number]))
+                tracks = stretch.tracks(tracker)
+                yield (
+                    stretch,
+                    tracks | voice_quality(stretch.resampled, tracks, stretch.band_top_hz),
+                )
 
         try:
             tracks = RecordingTracks.joined(part.recording, analysed())
@@ -105,6 +115,9 @@ class _Analysis:
             return Problem(part.recording.name, error.args[1])
         if self.write_tracks:
             self.write_tracks(part, tracks)
+        whole["creak"] = np.array(
+            [tracks.columns["creak"][tracks.rows(s)].mean() for s in segments]
+        )
         contours, at_points = (tracks.at(segments, each) for each in (CONTOUR, self.shares))
         return _Values(part.tokens, contours, at_points, dict(whole))
 
@@ -113,7 +126,10 @@ class _Analysis:
         reach_s = min(token.duration_s / 2, _LONGEST_MIDDLE_S) / 2
         middle_half = stretch.between(middle_s - reach_s, middle_s + reach_s)
         moments = dict.fromkeys(MOMENTS, np.nan)
-        if token.label in self.fricatives and stretch.band_top_hz >= FRICATIVE_HZ:
+        if (
+            self.kinds[token.label] in ("fricative", "affricate")
+            and stretch.band_top_hz >= FRICATIVE_HZ
+        ):
             moments.update(zip(MOMENTS, spectral_moments(middle_half, rate), strict=True))
         return moments | {
             "intensity_db": intensity_db(stretch.samples, rate, middle_s - stretch.start_s),

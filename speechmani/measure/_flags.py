@@ -24,6 +24,7 @@ class Flag(StrEnum):
     SHORT = "short"
     UNVOICED = "unvoiced"
     CLIPPED = "clipped"
+    OVERLAP = "overlap"
     NARROW_BAND = "narrow band"
     DOUBTFUL_LABEL = "doubtful label"
 

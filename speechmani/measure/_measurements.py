@@ -7,11 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from speechmani.corpus import Problem, broad_class, ipa_of
+from speechmani.corpus import Problem
 from speechmani.measure import _flags as limits
 from speechmani.measure._band import FRICATIVE_HZ, NARROW_HZ
 from speechmani.measure._flags import Flag, is_outlier
 from speechmani.measure._formants import FormantTracker
+from speechmani.measure._labels import LabelParts, label_parts
 from speechmani.measure._normalisation import Vowels
 from speechmani.measure._recording_tracks import Columns, side_by_side
 from speechmani.measure._tokens import LabelledToken
@@ -59,28 +60,40 @@ class Measurements:
         return side_by_side(self.contours)
 
     @cached_property
-    def classes(self) -> np.ndarray:
+    def label_parts(self) -> list[LabelParts]:
+        return label_parts(self.labels.tolist())
+
+    @cached_property
+    def categories(self) -> np.ndarray:
+        """Each token's phone without stress or tone. A long vowel is a category of its own."""
+        marks = {"long": "ː", "half-long": "ˑ"}
+        return np.array([each.phone + marks.get(each.length, "") for each in self.label_parts], str)
+
+    @cached_property
+    def is_unstressed(self) -> np.ndarray:
+        return np.array([each.stress == 0 for each in self.label_parts], bool)
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
         """Each token's broad class. A label of unknown sound is a vowel if it is mostly voiced."""
-        sounds, is_voiced = ipa_of(self.labels.tolist()), ~np.isnan(self.f0_hz[:, MIDDLE])
-        classes: dict[str, str] = {label: broad_class(ipa) for label, ipa in sounds.items()}
-        for label in set(self.labels) - sounds.keys():
-            classes[label] = "vowel" if is_voiced[self.labels == label].mean() > 0.5 else ""
-        return np.array([classes[label] for label in self.labels], str)
+        kinds = np.array([each.kind for each in self.label_parts], object)
+        for label in np.unique(self.labels[kinds == ""]):
+            if np.mean(self.f0_hz[self.labels == label, MIDDLE] > 0) > 0.5:
+                kinds[self.labels == label] = "vowel"
+        return kinds
 
     @cached_property
     def is_vowel(self) -> np.ndarray:
-        return self.classes == "vowel"
+        return self.kinds == "vowel"
 
-    @cached_property
-    def semitones(self) -> np.ndarray:
-        """The pitch contours, in semitones from the median of the speaker's vowels."""
-        semitones = 12 * np.log2(self.f0_hz)
-        is_voiced_vowel = self.is_vowel & ~np.isnan(semitones[:, MIDDLE])
-        for speaker in np.unique(self.speakers):
+    def semitones(self, f0_hz: np.ndarray) -> np.ndarray:
+        """Pitches, ``(tokens, times)``, in semitones from the median of each speaker's vowels."""
+        middle_hz, usual_hz = self.f0_hz[:, MIDDLE], np.full(len(self.tokens), np.nan)
+        is_typical = self.is_vowel & (middle_hz > 0) & (self.whole["is_overlapped"] == 0)
+        for speaker in np.unique(self.speakers[is_typical]):
             own = self.speakers == speaker
-            usual = semitones[own & is_voiced_vowel, MIDDLE]
-            semitones[own] -= np.median(usual) if len(usual) else np.nan
-        return semitones
+            usual_hz[own] = np.median(middle_hz[own & is_typical])
+        return 12 * np.log2(f0_hz / usual_hz[:, None])
 
     @cached_property
     def flagged(self) -> dict[Flag, np.ndarray]:
@@ -91,22 +104,25 @@ class Measurements:
             )
             for n in ("f{}_hz", "f{}_uncertainty_hz")
         )
-        is_fricative = np.isin(self.classes, ["fricative", "affricate"])
+        is_fricative = np.isin(self.kinds, ["fricative", "affricate"])
         of_vowels = {
             Flag.UNCERTAIN: (uncertainty_hz > limits.UNCERTAIN * formants_hz).any(axis=(1, 2)),
             Flag.NO_FORMANTS: np.isnan(formants_hz[..., :2]).any(axis=(1, 2)),
-            Flag.PITCH_OUTLIER: np.abs(self.semitones[:, MIDDLE]) > 12 * limits.FAR_OCTAVES,
+            Flag.PITCH_OUTLIER: np.abs(self.semitones(self.f0_hz)[:, MIDDLE])
+            > 12 * limits.FAR_OCTAVES,
             Flag.SHORT: self.durations_ms < limits.SHORTEST_MS,
             Flag.UNVOICED: np.isnan(self.f0_hz[:, MIDDLE]),
         }
         found = {flag: self.is_vowel & is_so for flag, is_so in of_vowels.items()} | {
+            Flag.OVERLAP: self.whole["is_overlapped"] > 0,
             Flag.CLIPPED: self.whole["is_clipped"] > 0,
             Flag.NARROW_BAND: self.whole["band_hz"]
             < np.where(is_fricative, FRICATIVE_HZ, NARROW_HZ),
             Flag.DOUBTFUL_LABEL: np.array([_is_doubtful(token) for token in self.tokens], bool),
         }
+        alike = np.where(self.is_unstressed, np.char.add(self.categories, "0"), self.categories)
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of empty medians
-            found[Flag.OUTLIER] = is_outlier(self._vowels(formants_hz, _is_trusted(found)))
+            found[Flag.OUTLIER] = is_outlier(self._vowels(formants_hz, alike, _is_trusted(found)))
         return {flag: found[flag] for flag in Flag}
 
     @cached_property
@@ -118,20 +134,23 @@ class Measurements:
     @cached_property
     def in_means(self) -> np.ndarray:
         """The one set of tokens behind the charts, the means and the normalisation."""
-        return _is_trusted(self.flagged)
+        return _is_trusted(self.flagged) & ~self.is_unstressed
 
     @cached_property
     def vowels(self) -> Vowels:
         """F1 to F3 at the midpoint. They are NaN for a consonant."""
-        return self._vowels(self.formants_hz[:, MIDDLE], self.in_means)
+        return self._vowels(self.formants_hz[:, MIDDLE], self.categories, self.in_means)
 
-    def _vowels(self, formants_hz: np.ndarray, in_means: np.ndarray) -> Vowels:
+    def _vowels(self, formants_hz: np.ndarray, phones: np.ndarray, in_means: np.ndarray) -> Vowels:
         of_vowels = np.where(self.is_vowel, formants_hz.T, np.nan).T
-        return Vowels(of_vowels, self.speakers, self.labels, self.is_vowel & in_means)
+        return Vowels(of_vowels, self.speakers, phones, self.is_vowel & in_means)
 
 
 def _is_doubtful(token: LabelledToken) -> bool:
-    return token.source == "predicted" and (token.segment.confidence or 0) < limits.LEAST_CONFIDENCE
+    return (
+        token.segment.source == "predicted"
+        and (token.segment.confidence or 0) < limits.LEAST_CONFIDENCE
+    )
 
 
 def _is_trusted(flagged: Mapping[Flag, np.ndarray]) -> np.ndarray:

@@ -17,6 +17,7 @@ from speechmani.base import blocks
 from speechmani.measure._framing import (
     HOP,
     RATE,
+    STEP_S,
     at_analysis_rate,
     frame_count,
     frame_times_s,
@@ -150,11 +151,13 @@ def _hum_level(sound: np.ndarray, level: np.ndarray) -> float:
     is_steady = height[best] > _VOICING / 2 and level[quiet].max() < 3 * level[quiet].min()
     if not is_steady or np.abs(f0_hz[best] / _MAINS_HZ - 1).min() > 0.01:
         return 0.0
-    # A synthetic vowel may be held at just 100 or 120 Hz. Unlike hum, it is loud and has formants.
+    # A synthetic vowel may be held at just 100 or 120 Hz. Hum is faint, or long and deep.
     floor = float(np.median(level[quiet]))
     power = (np.abs(scipy.fft.rfft(pieces * np.hanning(_WINDOW))) ** 2).sum(axis=0)
     is_deep = power[: int(200 * _WINDOW / _RATE)].sum() > 0.6 * power.sum()
-    return floor if f0_hz[best] < 70 or is_deep or floor < 0.1 * level.max() else 0.0
+    is_long = (level < 2 * floor).sum() * STEP_S > 0.8
+    is_faint = floor < 0.1 * level.max()
+    return floor if f0_hz[best] < 70 or is_faint or (is_deep and is_long) else 0.0
 
 
 def _autocorrelation(pieces: np.ndarray) -> np.ndarray:

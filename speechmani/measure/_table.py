@@ -4,6 +4,7 @@ import numpy as np
 
 from speechmani.measure._measurements import MIDDLE, Measurements
 from speechmani.measure._moments import MOMENTS
+from speechmani.measure._voice_quality import TILTS, VOICE_QUALITY
 
 Cells = list[str | float | None]
 """None is a value that could not be measured."""
@@ -45,11 +46,27 @@ def measurement_table(found: Measurements) -> dict[str, Cells]:
         "nearey": found.vowels.nearey(),
     }.items():
         table.update({f"f{n}_{method}": cells(values[:, n - 1], 3) for n in _FORMANTS})
-    add_context("source")
+    table["source"] = [token.segment.source for token in tokens]
     table["confidence"] = cells(np.array([t.segment.confidence for t in tokens], float), 4)
     table["flag"] = [flag or None for flag in found.flags]
+    table["phone"] = [each.phone for each in found.label_parts]
+    table["stress"] = [each.stress for each in found.label_parts]
+    table["tone"] = [each.tone or None for each in found.label_parts]
+    table["length"] = [each.length or None for each in found.label_parts]
+    add_context("position", "previous_word", "next_word")
+    add_midpoints(*TILTS, "cpp_db", "hnr_db")
+    table["creak"] = cells(found.whole["creak"], 2)
+    add_points(*VOICE_QUALITY)
+    table["f0_semitones"] = cells(found.semitones(found.f0_hz)[:, MIDDLE], 2)
+    for point, values in zip(
+        found.points, found.semitones(found.at_points["f0_hz"]).T, strict=True
+    ):
+        table[f"f0_semitones_{point:g}"] = cells(values, 2)
     table["in_means"] = found.in_means.tolist()
     table["band_hz"] = cells(found.whole["band_hz"], -2)
+    for name in dict.fromkeys(name for token in tokens for name in token.other_tiers):
+        labels: Cells = [token.other_tiers.get(name) or None for token in tokens]
+        table[f"{name}_tier" if name in table else name] = labels
     return table
 
 

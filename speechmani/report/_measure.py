@@ -56,7 +56,7 @@ def write_measurement_report(path: Path, corpus: Corpus, found: Measurements, me
         tokens=len(found.tokens),
         vowels=int(found.is_vowel.sum()),
         speakers=len(speakers),
-        unchecked=sum(token.source in ("predicted", "aligned") for token in found.tokens),
+        unchecked=sum(token.segment.source in ("predicted", "aligned") for token in found.tokens),
         flagged=len(flagged),
         worst=[_shown(found, number) for number in worst],
         charts=charts,
@@ -97,7 +97,7 @@ def _pitch(found: Measurements, phones: Sequence[str], file: Path) -> Picture:
         axes = picture.figure.subplots()
         for phone in [p for p in phones if found.is_vowel[found.labels == p].any()][:16]:
             contour = np.nanmedian(
-                found.semitones[found.in_means & (found.labels == phone)], axis=0
+                found.semitones(found.f0_hz)[found.in_means & (found.labels == phone)], axis=0
             )
             axes.plot(100 * CONTOUR, contour, label=f" {literal(phone[:12])}")
         axes.set(xlabel="Time (% of the token)", ylabel="Semitones from the speaker's median")

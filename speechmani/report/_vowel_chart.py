@@ -46,8 +46,8 @@ class VowelChart:
         if not is_shown.any():
             return None
         vowels = {}
-        for number, label in enumerate(sorted(set(found.labels[is_shown].tolist()))):
-            own = is_shown & (found.labels == label)
+        for number, label in enumerate(sorted(set(found.categories[is_shown].tolist()))):
+            own = is_shown & (found.categories == label)
             vowels[label] = _vowel(label, PALETTE[number % len(PALETTE)], paths[own])
         rows = np.flatnonzero(is_shown)[spread(int(is_shown.sum()), MOST_POINTS)]
         points = paths[rows, MIDDLE]
@@ -64,7 +64,7 @@ class VowelChart:
                 drawn.min(axis=0) * [0.88, 0] + drawn.max(axis=0) * [0, 1.06],
             ]
         )
-        colours = [vowels[label].colour for label in found.labels[rows]]
+        colours = [vowels[label].colour for label in found.categories[rows]]
         return cls(speaker, rows, points, colours, list(vowels.values()), limits)
 
     def place(self, hertz: np.ndarray) -> list[list[float]]:

@@ -78,7 +78,7 @@ def test_means_and_normalisation_leave_out_doubtful_tokens():
     recording = Recording.from_samples(said.samples, 16000)
     sure = [LabelledToken(recording, each, "ana") for each in said.segments[:6]]
     guess = replace(said.segments[6], label="u", confidence=0.3)
-    tokens = [*sure, LabelledToken(recording, guess, "ana", source="predicted")]
+    tokens = [*sure, LabelledToken(recording, guess, "ana")]
     alone, found = (
         measure_tokens([], each, tracker=LearnedTracker(17.5)) for each in (sure, tokens)
     )
