@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import parselmouth
 import pytest
+from scipy import special
 
 from speechmani import (
     PhoneLabeller,
@@ -17,7 +18,7 @@ from speechmani.features import Mfcc, extract_frames
 from speechmani.phones import load_prior, score_segments
 from speechmani.phones.prior._network import HIDDEN, REACH, PriorNetwork
 from speechmani.phones.prior._scores import PriorScores
-from speechmani.phones.prior._training import Minibatch, loss_and_gradients
+from speechmani.phones.prior._training import CLOSURE_WEIGHT, Minibatch, cross_entropy
 from speechmani.phones.train._labels import Labels
 
 pytestmark = pytest.mark.usefixtures("few_landmarks")
@@ -98,25 +99,17 @@ def test_timits_closures_go_to_their_own_symbols_or_to_silence():
         assert closed[closure] == pytest.approx(released[closure] + released["p"])
 
 
-def test_the_gradient_is_that_of_the_loss():
+def test_training_reads_frames_as_labelling_does():
     random = np.random.default_rng(0)
-    weights = PriorNetwork(
-        **{n: a.astype(float) for n, a in PriorNetwork.at_random(5, random).arrays().items()}
-    )
-    batch = Minibatch(
-        random.normal(size=(2, 4 + 2 * REACH, 512)),
-        np.ones((8, HIDDEN)),
-        random.integers(-1, 2, 8),
-        [random.random((6, 5)) for _ in range(2)],
-        [random.dirichlet(np.ones(6), 4) for _ in range(2)],
-    )
-    loss, gradients = loss_and_gradients(weights, batch)
-    for name, array in weights.arrays().items():
-        step = 1e-8 * random.normal(size=array.shape)
-        moved = loss_and_gradients(replace(weights, **{name: array + step}), batch)[0]
-        assert moved - loss == pytest.approx(np.vdot(step, gradients.arrays()[name]), rel=1e-3), (
-            name
-        )
+    network = PriorNetwork.at_random(5, random)
+    frames, features = random.normal(size=(4 + 2 * REACH, 512)), random.random((6, 5))
+    targets, closed = random.dirichlet(np.ones(6), 4), np.array([-1, 0, 1, -1])
+    embedded, states = network.embed_frames(frames, 1), network.embed_states(features)
+    logs = special.log_softmax(embedded[:, :-1] @ states[:, :-1].T + states[:, -1], axis=1)
+    closures = special.log_expit(embedded[1:3, -1] * [-1, 1]).sum()
+    batch = Minibatch(frames[None], np.ones((4, HIDDEN)), closed, [features], [targets])
+    expected = -(np.vdot(targets, logs) + CLOSURE_WEIGHT * closures) / 4
+    assert cross_entropy(network.arrays(), batch) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("closure_s", "expected"), [(0.06, True), (0.0, False), (0.4, False)])

@@ -3,20 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import autograd.numpy as anp
 import numpy as np
-from scipy import special
+from autograd import grad
+from autograd.scipy.special import logsumexp
 
 from speechmani.base import PAUSE, track
+from speechmani.phones._adam import Adam
 from speechmani.phones.decode._states import STATES
 from speechmani.phones.prior._examples import TrainingExample
-from speechmani.phones.prior._network import (
-    HIDDEN,
-    NARROW,
-    OFFSETS,
-    REACH,
-    PriorNetwork,
-    with_context,
-)
+from speechmani.phones.prior._network import HIDDEN, REACH, PriorNetwork, with_context
 from speechmani.phones.prior._phonetic_features import feature_matrix
 
 VOICES, STRETCHES, STRETCH_FRAMES = 16, 3, 20
@@ -74,21 +70,13 @@ def train_network(
     """
     random = np.random.default_rng(seed)
     voices = [_Sampler.of(example, names) for example in examples]
-    weights = PriorNetwork(**{name: array.copy() for name, array in start.arrays().items()})
-    moments = {name: np.zeros((2, *a.shape), np.float32) for name, a in weights.arrays().items()}
+    adam = Adam.at(start.arrays(), DECAY)
     for step in track(range(1, steps + 1), "Learning the phones", steps):
         drawn = random.choice(len(voices), VOICES, p=chances / chances.sum())
         batch = draw_batch([voices[number] for number in drawn], random)
-        gradients = loss_and_gradients(weights, batch)[1].arrays()
         size = rate * min(step / (0.05 * steps), (steps + 1 - step) / (0.95 * steps))
-        for name, array in weights.arrays().items():
-            mean, square = moments[name]
-            mean += 0.1 * (gradients[name] - mean)
-            square += 0.02 * (gradients[name] ** 2 - square)
-            unbiased = (1 - 0.98**step) ** 0.5 / (1 - 0.9**step)
-            array *= 1 - size * DECAY
-            array -= size * unbiased * mean / (np.sqrt(square) + 1e-8)
-    return weights
+        adam.step(grad(cross_entropy)(adam.weights, batch), size)
+    return PriorNetwork(**adam.weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,49 +120,29 @@ def _targets(example: TrainingExample, rows: np.ndarray) -> np.ndarray:
     return targets.reshape(len(rows), states) * (classes >= 0)[:, None]
 
 
-def loss_and_gradients(weights: PriorNetwork, batch: Minibatch) -> tuple[float, PriorNetwork]:
-    """The mean cross-entropy of the states and of the closures, and its gradient."""
-    inputs = batch.frames.reshape(-1, batch.frames.shape[-1])
-    narrowed = (inputs @ weights.narrow).reshape(len(batch.frames), -1, NARROW)
-    stacked = with_context(narrowed).reshape(len(batch.kept), -1)
-    hidden = np.maximum(stacked @ weights.hidden + weights.hidden_bias, 0) * batch.kept
-    embedded = hidden @ weights.embed
-    features = np.vstack(batch.features)
-    phone_hidden = np.maximum(features @ weights.phone_hidden, 0)
-    loss, d_embedded, d_states = _cross_entropy(embedded, phone_hidden @ weights.phone_embed, batch)
+def cross_entropy(weights: dict[str, np.ndarray], batch: Minibatch) -> float:
+    """The mean loss on the states and on the closures, in operations that autograd can follow."""
+    count, length, width = batch.frames.shape
+    narrowed = anp.dot(batch.frames.reshape(-1, width), weights["narrow"])
+    # Taking the context by a product is quicker to differentiate than taking it by slices.
+    context = with_context(np.eye(length, dtype=np.float32)).reshape(-1, length)
+    stacked = (context @ narrowed.reshape(count, length, -1)).reshape(len(batch.kept), -1)
+    hidden = _rectified(anp.dot(stacked, weights["hidden"]) + weights["hidden_bias"]) * batch.kept
+    embedded = anp.dot(hidden, weights["embed"])
+    phone_hidden = _rectified(anp.dot(np.vstack(batch.features), weights["phone_hidden"]))
+    states = anp.dot(phone_hidden, weights["phone_embed"])
 
-    d_hidden = (d_embedded @ weights.embed.T) * batch.kept * (hidden > 0)
-    d_stacked = (d_hidden @ weights.hidden.T).reshape(len(narrowed), -1, len(OFFSETS), NARROW)
-    d_narrowed = np.zeros_like(narrowed)
-    for place, offset in enumerate(OFFSETS):
-        d_narrowed[:, REACH + offset :][:, : d_stacked.shape[1]] += d_stacked[:, :, place]
-    return loss, PriorNetwork(
-        narrow=inputs.T @ d_narrowed.reshape(-1, NARROW),
-        hidden=stacked.T @ d_hidden,
-        hidden_bias=d_hidden.sum(axis=0),
-        embed=hidden.T @ d_embedded,
-        phone_hidden=features.T @ ((d_states @ weights.phone_embed.T) * (phone_hidden > 0)),
-        phone_embed=phone_hidden.T @ d_states,
-    )
+    odds, is_stop = embedded[:, -1], np.float32(CLOSURE_WEIGHT) * (batch.closed >= 0)
+    loss = anp.sum(is_stop * (anp.logaddexp(0, odds) - odds * (batch.closed > 0)))
+    # A last column of ones meets the states' biases.
+    embedded = anp.concatenate([embedded[:, :-1], np.ones((len(odds), 1), np.float32)], axis=1)
+    own_frames = anp.split(embedded, len(batch.targets))
+    own_states = anp.split(states, np.cumsum([len(each) for each in batch.features])[:-1])
+    for voice, targets in enumerate(batch.targets):
+        logits = anp.dot(own_frames[voice], own_states[voice].T)
+        loss = loss - anp.sum(targets * (logits - logsumexp(logits, axis=1, keepdims=True)))
+    return loss / len(odds)
 
 
-def _cross_entropy(
-    embedded: np.ndarray, states: np.ndarray, batch: Minibatch
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """The loss, and its gradients in the embeddings of the frames and of the states."""
-    odds, is_stop = embedded[:, -1], CLOSURE_WEIGHT * (batch.closed >= 0)
-    loss = is_stop @ (np.logaddexp(0, odds) - batch.closed * odds)
-    frames_by_voice = np.split(embedded.copy(), len(batch.targets))
-    states_by_voice = np.split(states, np.cumsum([len(each) for each in batch.features])[:-1])
-    d_frames, d_states = [], []
-    for frames, own, targets in zip(frames_by_voice, states_by_voice, batch.targets, strict=True):
-        frames[:, -1] = 1  # to meet the states' biases
-        logs = special.log_softmax(frames @ own.T, axis=1)
-        loss -= np.vdot(targets, logs)
-        errors = np.exp(logs) * targets.sum(axis=1, keepdims=True) - targets
-        d_frames.append(errors @ own)
-        d_states.append(errors.T @ frames)
-    d_embedded = np.vstack(d_frames)
-    d_embedded[:, -1] = is_stop * (special.expit(odds) - batch.closed)
-    count = len(embedded)
-    return float(loss) / count, d_embedded / count, np.vstack(d_states) / count
+def _rectified(values: np.ndarray) -> np.ndarray:
+    return values * (values > 0)
