@@ -2,6 +2,9 @@ from ._cache import CacheUsage as CacheUsage
 from ._cache import cache_folder as cache_folder
 from ._cache import cache_usage as cache_usage
 from ._cache import clear_cache as clear_cache
+from ._cache import digest as digest
+from ._cache import passing_entry as passing_entry
+from ._cache_entry import CacheEntry as CacheEntry
 from ._extraction import extract_frames as extract_frames
 from ._frames import Frames as Frames
 from ._front_end import FrontEnd as FrontEnd

@@ -11,7 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from speechmani.base import SpeechmaniError
-from speechmani.features._cache_entry import SUFFIX, close_maps
+from speechmani.features._cache_entry import SUFFIX, CacheEntry, close_maps
 
 EXTRACTED = "extracted"
 """The section for what is slow to make: one entry per recording."""
@@ -51,6 +51,11 @@ def file_digest(path: Path) -> str:
         raise SpeechmaniError(
             f"{path}: cannot be read ({error.strerror}). Check that it is there and yours to read."
         ) from error
+
+
+def passing_entry(key: str, shape: tuple[int, int]) -> CacheEntry:
+    """A place for a matrix of floats, which is deleted once it has gone unused for a week."""
+    return CacheEntry(cache_folder() / NORMALISED, key, shape, "<f4")
 
 
 def cache_usage() -> CacheUsage:

@@ -8,6 +8,8 @@ from typing import Any, Self
 import numpy as np
 
 from speechmani.corpus import Problem, Recording
+from speechmani.features._cache import digest
+from speechmani.features._cache_entry import CacheEntry
 from speechmani.features._derived import derive
 from speechmani.features._front_end import FrontEnd
 from speechmani.features._matrix import NO_CONTEXT, FrameMatrix
@@ -72,6 +74,28 @@ class Frames:
         source = self.sources[self._numbers[recording.name]]
         kept = source.rows[rows]
         return self.speakers[source.speaker].level.bands(source.spectra[kept.start : kept.stop])
+
+    def standardised(self, recording: Recording, rows: np.ndarray) -> np.ndarray:
+        """These ascending `rows` of a recording, with all of an encoder's columns.
+
+        Each column has the mean 0 and the variance 1 in the speaker's speech.
+        """
+        source = self.sources[self._numbers[recording.name]]
+        if source.embedding is None:
+            return self.matrix[self.span(recording).start + rows]
+        speaker, first = self.speakers[source.speaker], source.rows.start + int(rows[0])
+        values = source.embedding[first : source.rows.start + int(rows[-1]) + 1][rows - rows[0]]
+        values -= speaker.embedding_mean
+        values /= np.sqrt(speaker.embedding_variance.clip(1e-12))
+        return values
+
+    def kept(
+        self, recording: Recording, name: str, measure: Callable[[Recording], np.ndarray]
+    ) -> CacheEntry:
+        """The value that `measure` gives each frame of a recording, which stays in the cache."""
+        spectra = self.sources[self._numbers[recording.name]].spectra
+        entry = CacheEntry(spectra.folder, digest(spectra.key, name), (spectra.shape[0], 1), "<f4")
+        return entry if entry.is_complete() else entry.written([measure(recording)[:, None]])
 
     def is_quiet(self, recording: Recording) -> np.ndarray:
         """Which frames are near the noise floor, or far below the speaker's vowels."""
