@@ -26,7 +26,7 @@ def test_the_corrected_tilt_is_the_sources_whatever_the_vowel(rd):
     errors = (table[["h1_h2_db", "h1_h2_db_30"]] - (h1_db - h2_db)).abs()
     assert (errors.median() < 1.5).all()
     assert (errors < 2.5).all(axis=None)
-    assert table.h1_h2_raw_db[0] < h1_db - h2_db - 3
+    assert table.h1_h2_raw_db[0] < table.h1_h2_db[0] - 3  # F1 of [i] raises H2
 
 
 def test_breath_lowers_the_cepstral_peak_and_harmonicity_is_praats():
