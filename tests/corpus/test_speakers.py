@@ -146,6 +146,13 @@ def test_tiers_named_for_their_speakers_and_not_their_translations(root):
         read_corpus(root, transcript_tier=["Anna"])
 
 
+def test_tiers_of_notes_beside_the_phones_are_not_speakers(root):
+    talk(root, phones=MA, topic=[(0, 2, "life on the farm")], task=[(2, 4, "reading the list")])
+    recording = read(root)
+    assert (recording.annotation.speakers, recording.utterances) == (("",), ())
+    assert [tier.name for tier in recording.tiers if not tier.key] == ["topic", "task"]
+
+
 def test_of_two_transcripts_that_tie_neither_is_guessed(root):
     talk(root, Abui=ANN, Malay=[(0, 2, "saya dan kamu")])
     corpus = read_corpus(root, transcribed=True)

@@ -133,7 +133,7 @@ class TierChooser:
                 c.level != "phones" and not c.tier.has_intervals
             ):
                 c.level = None
-        return _without_weak_claims(found)
+        return _without_weak_claims(found, self.is_transcribed)
 
     def _best(self, path: Path, candidates: list[_Candidate], level: Level) -> Iterator[_Candidate]:
         """Each speaker's best tier. Of two that tie, neither is read."""
@@ -193,15 +193,16 @@ class TierChooser:
             self.problems.note(path)(f"tier {quoted(tier.name)} holds {advice}.")
 
 
-def _without_weak_claims(found: list[_Candidate]) -> list[_Candidate]:
-    """Beside named words, lone sentences may be a translation, and syllables are not the phones."""
-    utterances = [c for c in found if c.level == "utterances" and c.said]
-    has_words = any(c.level == "words" and c.rank > 0 for c in found)
+def _without_weak_claims(found: list[_Candidate], is_transcribed: bool) -> list[_Candidate]:
+    """Beside words or phones, a tier such as ``topic`` is more likely a note than a transcript."""
+    sure = {c.level for c in found if c.said and (c.rank > 0 or c.level == "phones")}
+    is_analysed = "words" in sure or ("phones" in sure and not is_transcribed)
+    owners = {name for c in found for name in (c.tier.parent, c.name.speaker)}
     for c in found:
-        is_stray = [c] == utterances and c.rank <= 0 and not c.tier.participant
+        is_note = c.level == "utterances" and c.rank <= 0 and c.tier.name not in owners - {""}
         is_syllables = c.name.kind == "syllables" and c.rank != _WANTED
         is_blank = c.level != "phones" and _is_blank(c.tier)
-        if is_blank or (has_words and is_stray) or (is_syllables and (has_words or utterances)):
+        if is_blank or (is_note and is_analysed) or (is_syllables and sure - {"phones", "vot"}):
             c.level = None
     return found
 

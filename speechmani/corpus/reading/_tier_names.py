@@ -16,7 +16,8 @@ _KINDS = {
     "words": r"words?|wrd|ort|mots?|palabras?|palavras?|worte?r?",
     "phones": r"(ph|f)on(e|em|ema|eme|eman|emes|emas|es|os?|s|en?|align)?|phonemes?|phn|mau",
     "vot": r"vot",
-    "codes": r"free|f[tn]|ge|nt|ref|id|segnum|lang(uages?)?|lg|pos|ps|mb|style",
+    "codes": r"free|f[tn]|ge|nt|ref|id|segnum|lang(uages?)?|lg|pos|ps|mb|style|stress"
+    r"|creaky?|bursts?|closures?|noises?|events?",
     "syllables": r"syll\w*|tones?",
     "utterances": r"utt|utterances?|sentences?|phrases?|ortho\w*",
     "segments": r"segs?|segment(s|os|e|al)?|ph|phon[ae]tic|phonemic|ipa",
