@@ -125,6 +125,14 @@ def test_speakers_of_a_table_and_of_kaldi_are_not_merged(root):
         root.parent / "t.csv", "speaker,start,end,label,file\n" + lines("{},{},{},{},a", rows)
     )
     assert owned(read(root, labels=table).segments) == rows
+    apart = [
+        text(
+            root.parent / f"{row[0]}.csv",
+            "speaker,start,end,label,file\n" + lines("{},{},{},{},a", [row]),
+        )
+        for row in rows
+    ]
+    assert owned(read(root, labels=apart).segments) == rows
     text(root / "segments", lines("u{1} a {1} {2}"))
     text(root / "utt2spk", lines("u{1} {0}"))
     assert owned(read(root).turns) == TURNS

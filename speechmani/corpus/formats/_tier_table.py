@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from speechmani.base import Segment
@@ -51,6 +52,8 @@ def read_tier_table(path: Path, note: Note) -> tuple[Tier, ...]:
 def _headless(path: Path) -> list[Segment]:
     """Lines of a start, an end and a label. Three numbers are measurements, not labels."""
     for grid in ways_to_read(path, "\t,;"):
+        if not any(_segment(cells) for _, cells in islice(grid.lines(math.inf), 2)):
+            continue
         lines = [cells for _, cells in grid.lines(math.inf)]
         found = [segment for cells in lines if (segment := _segment(cells))]
         if len(found) < len(lines) - 1 or all(to_number(s.label or "0") is not None for s in found):

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
+from itertools import islice
 from pathlib import Path
 
 from speechmani.base import Segment
@@ -52,12 +53,12 @@ def read_fave(path: Path) -> tuple[Tier, ...]:
     ELAN exports this too, with the tier's name as the code and perhaps a duration before the text.
     """
     for grid in ways_to_read(path, "\t,;"):
-        lines = [(number, cells, _utterance(cells)) for number, cells in grid.lines(math.inf)]
-        if 2 * sum(said is not None for *_, said in lines[1:] or lines) <= len(lines[1:]):
+        top = [_utterance(cells) for _, cells in islice(grid.lines(math.inf), 5)]
+        if not any(top) or top[1:].count(None) > 1:
             continue
         found: dict[tuple[str, str], list[Segment]] = defaultdict(list)
-        for number, cells, said in lines:
-            if said:
+        for number, cells in grid.lines(1):
+            if said := _utterance(cells):
                 found[cells[0].strip(), cells[1].strip() or cells[0].strip()].append(said)
             elif found or any(to_seconds(cell) is not None for cell in cells):
                 fault = (

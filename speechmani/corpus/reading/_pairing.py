@@ -77,19 +77,18 @@ class Pairer:
     def read_unnamed_table(self, path: Path, *, is_quiet: bool) -> LabelFiles:
         """A table at the top of the corpus is read if it has transcripts or turns."""
         try:
-            table = read_label_table(path, problems := Problems())
-        except FileError:
+            table = read_label_table(path, Problems())
+        except NotLabelsError:
             return {}
-        if not as_label_files(table):
-            if table.label_column and not is_quiet:
-                self._problems.note(path)(
-                    "this table of labels is not read. To use it, add --labels."
-                )
+        except FileError as error:
+            if not is_quiet:
+                self._problems.note(path)(f"this table is not read: {error.args[1]}")
             return {}
-        self.inputs.add(path)
-        for problem in problems.gathered():
-            self._problems.add(path, problem.message, problem.severity)
-        return as_label_files(self._by_recording(table))
+        if as_label_files(table):
+            return as_label_files(self._read_table(path) or table)
+        if table.label_column and not is_quiet:
+            self._problems.note(path)("this table of labels is not read. To use it, add --labels.")
+        return {}
 
     def kaldi_speakers(self) -> LabelTable:
         """What ``utt2spk`` and ``segments`` say, as a table of each utterance and its speaker."""

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 from speechmani.base import SpeechmaniError
 from speechmani.corpus._labels import normalise
@@ -15,8 +16,18 @@ from speechmani.corpus.reading._label_files import LabelFile
 from speechmani.corpus.reading._layout import Layout
 from speechmani.corpus.tables._label_table import LabelTable
 
-_PLACEHOLDER = re.compile(r"(speaker|spkr?|s|participant|p)?[ _-]?0?\d|[a-z]", re.IGNORECASE)
+_PLACEHOLDER = re.compile(
+    r"(speaker|spkr?|s|participant|p|consultant|subject|unknown|none|[a-z])?[ _-]?0?\d?",
+    re.IGNORECASE,
+)
 _NUMBERED = re.compile(r"(speaker|spkr?)[ _-]?0?\d", re.IGNORECASE)
+
+
+class Speakers(NamedTuple):
+    """A recording's `own` speaker, and the `names` to give those whom its files name."""
+
+    own: str
+    names: dict[str, str]
 
 
 def name_speakers(
@@ -25,11 +36,10 @@ def name_speakers(
     files: Mapping[str, Sequence[LabelFile]],
     pattern: str | None,
     problems: Problems,
-) -> dict[str, tuple[str, dict[str, str]]]:
-    """Each recording's own speaker, and what to call those that its files and tables name.
+) -> dict[str, Speakers]:
+    """A lone speaker comes from a table, the pattern, ``utt2spk``, the tiers or the subfolder.
 
-    The own speaker comes from a table, the pattern, ``utt2spk``, the tiers or the subfolder, in
-    that order. If nobody else speaks and no turns are stated, the items need name nobody.
+    The first of those wins. Unless turns are stated, a lone speaker's items need name nobody.
     """
     folders = _by_subfolder(layout.audio, root.name)
     matched = {} if pattern is None else _by_pattern(root, layout, pattern, problems)
@@ -39,28 +49,26 @@ def name_speakers(
     for name, own in files.items():
         rows = [table.segments.get(name, []) for table in (*tables, layout.kaldi_speakers)]
         *listed, kaldi = [{s.speaker for s in each} - {""} for each in rows]
+        timed = {s.speaker for each in rows for s in each if s.end < math.inf} - {""}
         stated = [file.speakers for file in own]
-        everyone, stem = set[str]().union(*listed, kaldi, *stated), stem_of(name)
-        if any(len(names) > 1 for names in (*listed, kaldi, *stated)):
+        everyone, stem = {""}.union(*listed, kaldi, *stated), stem_of(name)
+        if any(len(names) > 1 for names in (timed, *stated)):
             # A diariser calls somebody in every recording SPEAKER_00.
-            names = {
-                s: f"{stem}/{s}" if _NUMBERED.fullmatch(s) and seen[s] > 1 else s for s in everyone
-            }
-            if all(len(names) < 2 for names in stated) and all(
-                s.end == math.inf for r in rows for s in r
-            ):
-                problems.add(
-                    layout.audio[name],
-                    f"it is listed under the speakers {some(map(quoted, sorted(everyone)))}, with "
-                    "no times. Say when each of them speaks, or list only one.",
-                )
-            result[name] = stem, names | {"": ""}
+            local = {s for s in everyone if _NUMBERED.fullmatch(s) and seen[s] > 1}
+            result[name] = Speakers(stem, {s: f"{stem}/{s}" if s in local else s for s in everyone})
             continue
         tiers = [{s for s in names if not _PLACEHOLDER.fullmatch(s)} for names in stated]
         choices = (*listed, {matched.get(name, "")} - {""}, kaldi, *tiers, {folders[name]})
-        [speaker] = next(filter(None, choices))
+        speaker, *others = sorted(next(filter(None, choices)))
+        if others:
+            problems.add(
+                layout.audio[name],
+                f"it is listed under the speakers {some(map(quoted, [speaker, *others]))}, with no "
+                "times. Say when each of them speaks, or list only one.",
+            )
+            speaker = stem
         has_turns = any("turns" in file.levels for file in own)
-        result[name] = speaker, dict.fromkeys({*everyone, ""}, speaker * has_turns)
+        result[name] = Speakers(speaker, dict.fromkeys(everyone, speaker if has_turns else ""))
     return result
 
 

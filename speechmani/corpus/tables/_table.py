@@ -162,6 +162,7 @@ def _header(grid: Grid, required: Sequence[str], known: set[str]) -> _Found | No
     found = [
         _Found(grid, line, len(known & names), len(names))
         for line in _top(grid)
+        if any(map(str.isalpha, "".join(line[1])))
         if set(required) <= (names := set(column_names(line[1], known)))
         and (grid.separator != " " or len(known & names) > 1)
     ]
