@@ -1,33 +1,47 @@
-"""What each ingredient of `label` is worth: switch each off in turn, on protocols T and A."""
+"""What each ingredient of `label` is worth: switch each off in turn, on development data."""
 
 from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
-from common.continuous import ERROR, arctic_fold, draw_labels, measure
-from common.corpora import Fold, timit_folds, timit_recordings, unlabelled
+from common.continuous import ERROR, draw_labels, method
+from common.corpora import Fold, unlabelled
 from common.recipe import Recipe, mean_and_spread, run
 from matplotlib.figure import Figure
 
-from speechmani.features import Mfcc, extract_frames
-from speechmani.phones import Ingredient, Trainer
+from speechmani import read_corpus
+from speechmani.features import extract_frames
+from speechmani.phones import Ingredient, Trainer, score_segments
 
 COUNTS = (3, 10)
-ARCTIC_UTTERANCES = 300
+TRAINING, TEST, DRAWS = 60, 30, 2
+WAYS = {"default": "", "whisper": ", no prior"}
 WHOLE = "nothing"
 
 
 def main(recipe: Recipe) -> None:
-    timit = timit_folds(timit_recordings(recipe.corpus("timit-sample")))
-    arctic = arctic_fold(recipe.corpus("arctic-slt"))
-    corpora = {"T": (timit, 1), "A": ([Fold(arctic.train[:ARCTIC_UTTERANCES], arctic.test)], 3)}
-    counts = COUNTS
+    vtr = read_corpus(recipe.corpus("vtr"), phone_map="timit39").recordings
+    tested = {path.name[4:] for path in recipe.corpus("timit-sample").iterdir()}
+    corpora = {
+        "VTR": [each for each in vtr if each.path.parent.name not in tested],
+        "ARCTIC": read_corpus(recipe.corpus("arctic-slt")).recordings,
+    }
+    size = TRAINING + TEST
+    folds = {
+        name: [
+            Fold(found[at : at + TRAINING], found[at + TRAINING : at + size])
+            for at in range(0, DRAWS * size, size)
+        ]
+        for name, found in corpora.items()
+    }
+    counts, ways = COUNTS, WAYS
     if recipe.quick:
-        corpora, counts = {"A": ([Fold(arctic.train[:8], arctic.test[:4])], 1)}, COUNTS[:1]
+        folds = {"ARCTIC": [Fold(corpora["ARCTIC"][:6], corpora["ARCTIC"][6:9])]}
+        counts, ways = COUNTS[:1], {"default": ""}
     errors = {
-        f"{name}, {count} labelled": found
-        for name, (folds, draws) in corpora.items()
-        for count, found in error_rates(folds, counts, draws).items()
+        f"{name}, {count} labelled{note}": found
+        for (way, note), name in product(ways.items(), folds)
+        for count, found in error_rates(folds[name], counts, way).items()
     }
     rises = {
         column: {name: np.subtract(each, found[WHOLE]) for name, each in found.items()}
@@ -39,9 +53,10 @@ def main(recipe: Recipe) -> None:
         for name in map(str, Ingredient)
     ]
     recipe.table(
-        "Phone error rate with MFCCs (first row, per cent), and its mean change on the same draws "
-        "when one ingredient is switched off and nothing is tuned again. T has one draw a fold; A "
-        f"has three draws from its first {ARCTIC_UTTERANCES} utterances.",
+        "Phone error rate with the default features (first row, per cent), and its mean change on "
+        "the same draws when one ingredient is switched off and nothing is tuned again. Each "
+        f"column has {DRAWS} draws, with {TRAINING} training and {TEST} test utterances that "
+        "protocols T and A do not score. Tract-length edges exist only with MFCCs.",
         rows,
     )
 
@@ -58,18 +73,21 @@ def main(recipe: Recipe) -> None:
 
 
 def error_rates(
-    folds: Sequence[Fold], counts: Sequence[int], draws: int
+    folds: Sequence[Fold], counts: Sequence[int], way: str
 ) -> dict[int, dict[str, list[float]]]:
     """Each draw's error, by the number of labelled utterances and what was switched off."""
     found: dict[int, dict[str, list[float]]] = {count: {} for count in counts}
     variants = {WHOLE: frozenset(), **{str(each): frozenset({each}) for each in Ingredient}}
     for number, fold in enumerate(folds):
-        frames = extract_frames([*fold.train, *fold.test], Mfcc())
-        trainer = Trainer(frames, [unlabelled(each) for each in fold.train])
-        for count, draw, (name, without) in product(counts, range(draws), variants.items()):
-            shown = draw_labels(fold.train, count, number, draw)
+        front_end, learning = method(way)
+        frames = extract_frames([*fold.train, *fold.test], front_end)
+        trainer = Trainer(frames, [unlabelled(each) for each in fold.train], learning)
+        for count, (name, without) in product(counts, variants.items()):
+            shown = draw_labels(fold.train, count, number)
             model = trainer.on(shown, without=without).model(True, calibrate=False)
-            found[count].setdefault(name, []).append(measure(model, frames, fold.test)[ERROR])
+            guessed = model.label(frames, [unlabelled(each) for each in fold.test])
+            scores = score_segments([each.segments for each in fold.test], guessed)
+            found[count].setdefault(name, []).append(100 * scores.phone_error_rate)
     return found
 
 

@@ -16,22 +16,24 @@ from common.synthetic_speech import SPELLINGS, espeak_speaker
 from matplotlib.figure import Figure
 
 from speechmani.corpus import Inventory, Recording, ipa_of, read_corpus
-from speechmani.features import Whisper, extract_frames
-from speechmani.phones import Learning, Trainer, score_segments
+from speechmani.features import Frames, Whisper, extract_frames
+from speechmani.phones import Learning, PhoneModel, Trainer, score_segments
+from speechmani.phones._intervals import covering_labels
 from speechmani.phones._logistic import fit_logistic
-from speechmani.phones._model import Calibration
+from speechmani.phones._passages import Passages, unlabelled_time
+from speechmani.phones.decode._confidence import Calibration
 from speechmani.phones.prior._examples import TrainingExample
 from speechmani.phones.prior._making import boundary_weights
 from speechmani.phones.prior._network import PriorNetwork
 from speechmani.phones.prior._phonetic_features import state_features
-from speechmani.phones.prior._prior import Prior, crowding
+from speechmani.phones.prior._prior import Prior
 from speechmani.phones.prior._training import train_network
-from speechmani.phones.train._calibration import try_on
-from speechmani.phones.train._labels import Labels
+from speechmani.phones.train._calibration import mean_open_chance
 
 TEST_LANGUAGES = {"ell", "haw", "tsw", "eng", "rus"}
 STEPS = 3500
-ROWS_PER_LANGUAGE = 1000
+ROWS_PER_INVENTORY = 600
+FEW_SOUNDS = "a e i o u p k m n l w h ʔ"
 SYNTHETIC_SHARE = 0.25
 FIELD_CREDIT = (
     "The prior `field` learned from VoxAngeles (Chodroff, Pažon, Baker and Moran 2024) and from "
@@ -116,42 +118,54 @@ def trained(
     start = PriorNetwork.at_random(len(names), np.random.default_rng(0))
     weights = train_network(start, names, examples, chances, steps=steps)
     usual = Calibration()
-    calibration = np.array([usual.tokens, usual.segments])
+    calibration = np.pad([usual.tokens, usual.segments], ((0, 0), (0, 1)))
     return Prior(weights, names, boundary_weights(recordings), calibration, credit)
 
 
 def calibrated(prior: Prior, languages: Sequence[Path]) -> tuple[Prior, list[float]]:
-    """The prior with confidences that fit these languages, and its error rate on each."""
-    results, errors = [], []
+    """The prior with confidences that fit these languages, and its error rate on each.
+
+    Half of the decisions are made with a wrong inventory: half of the right one, or a few sounds.
+    """
+    decisions, errors, random = [], [], np.random.default_rng(0)
     for language in languages:
         truth = named_after(language)
-        bare = [replace(each, segments=()) for each in truth]
-        inventory = Inventory(ipa_of(s.label for each in truth for s in each.segments))
-        frames = extract_frames(truth, Whisper())
-        model = Trainer(frames, bare, Learning(inventory=inventory, prior=prior)).fit(bare)
-        none = Labels.of(frames, bare, model.phones)
-        labels = none.with_others(Labels.of(frames, truth))
-        found = try_on(model.speech.matrices(frames), (labels, model.speech))
-        results.append((found, crowding(len(model.phones))))
-        scores = score_segments([each.segments for each in truth], model.label(frames, bare))
-        errors.append(100 * scores.phone_error_rate)
-    weights = [
-        calibration_weights([(getattr(found, kind), lower) for found, lower in results])
-        for kind in ("tokens", "segments")
-    ]
+        bare, frames = [replace(r, segments=()) for r in truth], extract_frames(truth, Whisper())
+        own = ipa_of(sorted({s.label for each in truth for s in each.segments}))
+        half = {name: own[name] for name in random.permutation(list(own))[::2].tolist()}
+        for sounds in own, half, ipa_of(FEW_SOUNDS.split()):
+            learning = Learning(inventory=Inventory(sounds), prior=prior)
+            model = Trainer(frames, bare, learning).fit(bare)
+            decisions += [judged(model, frames, truth)] * (2 if sounds is own else 1)
+            if sounds is own:
+                scores = score_segments([r.segments for r in truth], model.label(frames, bare))
+                errors.append(100 * scores.phone_error_rate)
+    weights = [calibration_weights(kind) for kind in zip(*decisions, strict=True)]
     return replace(prior, calibration=np.array(weights)), errors
 
 
-def calibration_weights(languages: Sequence[tuple[np.ndarray, float]]) -> np.ndarray:
-    """Each language counts alike. Its `crowding` is a cue whose weight is held at -1."""
-    rows = np.vstack(
-        [
-            np.insert(np.resize(found, (ROWS_PER_LANGUAGE, found.shape[1])), -1, lower, axis=1)
-            for found, lower in languages
-        ]
-    )
-    usual = np.append(Calibration().segments, -1)
-    return fit_logistic(rows[:, :-1], rows[:, -1], usual, np.array([1, 1, 1, 1e9]))[:-1]
+def judged(model: PhoneModel, frames: Frames, truth: Sequence[Recording]) -> list[np.ndarray]:
+    """For the true tokens, and for decoded segments: the cues, and whether each was right."""
+    speech, matrices = model.speech, model.speech.matrices(frames)
+    tokens = Passages.of(frames, truth, [each.segments for each in truth])
+    bare = [replace(each, segments=()) for each in truth]
+    time = unlabelled_time(frames, bare, speech.decoding.longest_passage)
+    mean, tables = mean_open_chance(speech, matrices, time, seed=0), []
+    for passages, found in (
+        (tokens, speech.classify(matrices, model.phones, tokens)),
+        (time, speech.decode(matrices, time)),
+    ):
+        spans = found.segments(passages).stretches(truth)
+        true = [covering_labels([span], recording.segments)[0] for recording, span in spans]
+        is_right = np.array(model.phones)[found.classes] == true
+        tables.append(np.column_stack([found.cues, np.full(len(true), mean), is_right]))
+    return tables
+
+
+def calibration_weights(tables: Sequence[np.ndarray]) -> np.ndarray:
+    """Each table counts alike, however many words its language has."""
+    rows = np.vstack([np.resize(each, (ROWS_PER_INVENTORY, each.shape[1])) for each in tables])
+    return fit_logistic(rows[:, :-1], rows[:, -1], np.append(Calibration().segments, 0), 1.0)
 
 
 if __name__ == "__main__":

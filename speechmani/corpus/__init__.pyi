@@ -3,6 +3,7 @@ from ._annotation import Annotation as Annotation
 from ._annotation import Level as Level
 from ._annotation import TierKey as TierKey
 from ._intervals import around_middle as around_middle
+from ._intervals import in_order as in_order
 from ._intervals import overlapping as overlapping
 from ._intervals import overlay as overlay
 from ._intervals import runs as runs

@@ -20,7 +20,7 @@ from speechmani.base import (
 )
 from speechmani.corpus import Corpus, Recording, as_inventory
 from speechmani.features import Frames, choose_front_end, extract_frames
-from speechmani.phones._model import PhoneModel
+from speechmani.phones._model import Labelling, PhoneModel
 from speechmani.phones._model_file import load_model, save_model
 from speechmani.phones.train._defaults import plan, require_something_to_learn
 from speechmani.phones.train._labels import require_two_phones
@@ -118,7 +118,7 @@ class PhoneLabeller:
         sound = [Recording.from_samples(samples, sample_rate, name="sound", speaker=speaker or "")]
         with self._workers():
             frames = extract_frames(sound, choose_front_end(self.options, model.front_end), known)
-            return model.label(frames, sound)[0]
+            return _warned(model.labelling(frames, sound))[0]
 
     def label_recording(
         self, name: str, *, given: Iterable[Segment] | None = None
@@ -133,7 +133,8 @@ class PhoneLabeller:
         """Every fitted recording's segments under its name, as `label_recording` gives them."""
         model, recordings = self._trained(), list(self._recordings.values())
         with self._workers():
-            return dict(zip(self._recordings, model.label(self.frames_, recordings), strict=True))
+            tiers = _warned(model.labelling(self.frames_, recordings))
+        return dict(zip(self._recordings, tiers, strict=True))
 
     def phone_probabilities(self, name: str, segments: Sequence[Segment]) -> list[dict[str, float]]:
         """Every phone's chance, highest first, in each of these stretches of a recording."""
@@ -179,3 +180,9 @@ class PhoneLabeller:
 
     def _workers(self) -> AbstractContextManager[None]:
         return use_workers(self.options.get("jobs"), self.options.get("scheduler"))
+
+
+def _warned(labelling: Labelling) -> list[tuple[Segment, ...]]:
+    for problem in labelling.misfits:
+        warn(str(problem))
+    return labelling.segments

@@ -1,30 +1,35 @@
 """A trained model, and labelling recordings with it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from scipy import special
 
-from speechmani.base import UNKNOWN, Segment, map_workers
-from speechmani.corpus import Recording, is_silence
+from speechmani.base import PAUSE, UNKNOWN, Segment, map_workers
+from speechmani.corpus import Problem, Recording, in_order, is_silence
 from speechmani.features import Frames, FrontEnd
-from speechmani.phones._passages import Passages, unlabelled_time, unlabelled_tokens
+from speechmani.phones._misfits import Fits, misfits
+from speechmani.phones._passages import (
+    Passages,
+    unlabelled_non_speech,
+    unlabelled_time,
+    unlabelled_tokens,
+)
+from speechmani.phones.decode._confidence import Calibration
 from speechmani.phones.decode._pooling import Matrices
 from speechmani.phones.decode._speech_model import Decisions, SpeechModel
 from speechmani.phones.train._token_learner import TokenModel
 from speechmani.phones.train._unlabelled_audio import UnlabelledChoice
 
-_USUAL_WEIGHTS = (0.35, -0.2, -0.5)
 
+@dataclass(frozen=True)
+class Labelling:
+    """Each recording's `segments`, and warnings about those that do not fit the model."""
 
-@dataclass(frozen=True, eq=False)
-class Calibration:
-    """Logistic weights on a decision's cues: for given tokens, and for decoded segments."""
-
-    tokens: np.ndarray = field(default_factory=lambda: np.array(_USUAL_WEIGHTS))
-    segments: np.ndarray = field(default_factory=lambda: np.array(_USUAL_WEIGHTS))
+    segments: list[tuple[Segment, ...]]
+    misfits: tuple[Problem, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,21 +53,30 @@ class PhoneModel:
 
     def label(self, frames: Frames, recordings: Sequence[Recording]) -> list[tuple[Segment, ...]]:
         """Each recording's given segments, its tokens with labels, and its other time decoded."""
+        return self.labelling(frames, recordings).segments
+
+    def labelling(self, frames: Frames, recordings: Sequence[Recording]) -> Labelling:
         matrices = self.speech.matrices(frames)
         if self.tokens is None:
             tiers = self._label_tokens(frames, matrices, recordings)
         else:
             tiers = [list(tier) for tier in self.tokens.label(frames, recordings)]
+        silence = max(filter(is_silence, self.phones), default=PAUSE)
+        decoded = [unlabelled_non_speech(frames, each, silence) for each in recordings]
         passages = unlabelled_time(frames, recordings, self.speech.decoding.longest_passage)
+        fits = []
+        for spans, found in _decided(partial(self.speech.decode, matrices), passages):
+            fits.append(Fits(spans.recording, found.classes, found.misfit, found.rivals))
+            for number, segment in self._segments(spans, found, self.calibration.segments):
+                decoded[number].append(segment)
         starts = set(zip(passages.recording.tolist(), passages.times[:, 0].tolist(), strict=True))
-        decode = partial(self.speech.decode, matrices)
-        decoded: list[list[Segment]] = [[] for _ in recordings]
-        for number, segment in self._segments(decode, passages, self.calibration.segments):
-            _append_or_extend(decoded[number], segment, (number, segment.start) in starts)
-        return [
-            tuple(sorted(tier + found, key=lambda segment: segment.start))
-            for tier, found in zip(tiers, decoded, strict=True)
-        ]
+        for number, found_segments in enumerate(decoded):
+            mended: list[Segment] = []
+            for segment in in_order(found_segments):
+                _append_or_extend(mended, segment, (number, segment.start) in starts)
+            tiers[number] += mended
+        segments = [tuple(in_order(tier)) for tier in tiers]
+        return Labelling(segments, misfits(recordings, segments, fits, self.speech.prior))
 
     def probabilities(
         self, frames: Frames, recording: Recording, segments: Sequence[Segment]
@@ -85,26 +99,29 @@ class PhoneModel:
         tokens = unlabelled_tokens(frames, recordings)
         classify = partial(self.speech.classify, matrices, self.phones)
         tiers = [[s for s in each.segments if s.label != UNKNOWN] for each in recordings]
-        for number, segment in self._segments(classify, tokens, self.calibration.tokens):
-            tiers[number].append(segment)
+        for spans, found in _decided(classify, tokens):
+            for number, segment in self._segments(spans, found, self.calibration.tokens):
+                tiers[number].append(segment)
         return tiers
 
     def _segments(
-        self, decide: Callable[[Passages], Decisions], passages: Passages, weights: np.ndarray
+        self, spans: Passages, found: Decisions, weights: np.ndarray
     ) -> Iterator[tuple[int, Segment]]:
         """Each decision as a segment, with its recording's number."""
-        batches = passages.batches()
-        for batch, found in zip(batches, map_workers(decide, batches, "Decoding"), strict=True):
-            segments = found.segments(batch)
-            for number, (start, end), best, chance, second in zip(
-                segments.recording.tolist(),
-                segments.times.tolist(),
-                found.classes.tolist(),
-                found.confidence(weights).tolist(),
-                found.runners_up.tolist(),
-                strict=True,
-            ):
-                yield number, Segment(start, end, self.phones[best], chance, self.phones[second])
+        columns = spans.recording, spans.times, found.classes, found.confidence(weights)
+        for number, (start, end), best, chance, second in zip(
+            *(each.tolist() for each in (*columns, found.runners_up)), strict=True
+        ):
+            yield number, Segment(start, end, self.phones[best], chance, self.phones[second])
+
+
+def _decided(
+    decide: Callable[[Passages], Decisions], passages: Passages
+) -> Iterator[tuple[Passages, Decisions]]:
+    """For each batch, the spans that were decided on, and the decisions."""
+    batches = passages.batches()
+    for batch, found in zip(batches, map_workers(decide, batches, "Decoding"), strict=True):
+        yield found.segments(batch), found
 
 
 def _append_or_extend(tier: list[Segment], segment: Segment, starts_passage: bool) -> None:

@@ -12,7 +12,8 @@ import numpy as np
 from speechmani.features import front_end_from_json, front_end_to_json
 from speechmani.learn import Expansion, Kernel
 from speechmani.phones._archive import Archive
-from speechmani.phones._model import Calibration, PhoneModel
+from speechmani.phones._model import PhoneModel
+from speechmani.phones.decode._confidence import CUES, Calibration
 from speechmani.phones.decode._settings import Decoding
 from speechmani.phones.decode._speech_model import SpeechModel
 from speechmani.phones.decode._states import STATES
@@ -21,7 +22,8 @@ from speechmani.phones.prior._scores import PriorScores
 from speechmani.phones.train._token_learner import TokenModel
 from speechmani.phones.train._unlabelled_audio import UnlabelledChoice
 
-_PRIOR_ARRAYS = ("states", "released", "closed", "trust")
+_PRIOR_ARRAYS = ("states", "released", "closed", "trust", "rival_states")
+_PRIOR_FIELDS = ("credit", "share", "rival_sounds", "labels_misfit")
 
 
 def save_model(model: PhoneModel, path: Path) -> None:
@@ -31,7 +33,7 @@ def save_model(model: PhoneModel, path: Path) -> None:
         "decoding": asdict(speech.decoding),
         "phones": model.phones,
         "token_phones": model.tokens and model.tokens.phones,
-        "prior": prior and {"credit": prior.credit, "share": prior.share},
+        "prior": prior and {name: getattr(prior, name) for name in _PRIOR_FIELDS},
         "unlabelled": model.unlabelled and asdict(model.unlabelled),
     }
     arrays: dict[str, Any] = {
@@ -59,6 +61,8 @@ def load_model(path: Path) -> PhoneModel:
 def _unpack(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> PhoneModel:
     if header["version"] == 1:
         header = _from_format_1(header)
+    if header["version"] <= 2:
+        header, arrays = _from_format_2(header, arrays)
     segments = [key.removesuffix(".width") for key in arrays if key.endswith(".width")]
     speech = SpeechModel(
         msgspec.convert(header["decoding"], Decoding),
@@ -90,8 +94,25 @@ def _unpacked_prior(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Pr
     network = {n.removeprefix("network."): a for n, a in arrays.items() if n.startswith("network.")}
     own = {name: arrays[f"prior.{name}"] for name in _PRIOR_ARRAYS}
     return PriorScores(
-        PriorNetwork.of(network), header["credit"], share=float(header["share"]), **own
+        PriorNetwork.of(network),
+        header["credit"],
+        share=float(header["share"]),
+        rival_sounds=tuple(header["rival_sounds"]),
+        labels_misfit=float(header["labels_misfit"]),
+        **own,
     )
+
+
+def _from_format_2(
+    header: dict[str, Any], arrays: dict[str, np.ndarray]
+) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """Format 2 had no rival sounds, so its confidences read only the first three cues."""
+    for name in "calibration.tokens", "calibration.segments":
+        arrays[name] = np.pad(arrays[name], (0, len(CUES) - 3))
+    if header.get("prior"):
+        header["prior"] |= {"rival_sounds": [], "labels_misfit": 0.0}
+        arrays["prior.rival_states"] = arrays["prior.states"][:0]
+    return header, arrays
 
 
 def _from_format_1(header: dict[str, Any]) -> dict[str, Any]:
@@ -121,4 +142,4 @@ def _unpacked(name: str, arrays: dict[str, np.ndarray]) -> Expansion:
     )
 
 
-MODEL_FILE = Archive("model", "train", 2, _unpack)
+MODEL_FILE = Archive("model", "train", 3, _unpack)

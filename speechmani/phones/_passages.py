@@ -1,15 +1,16 @@
 """Stretches of recordings as ranges of rows, and the small batches in which tasks read them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
 
-from speechmani.base import UNKNOWN, Rows, Segment
-from speechmani.corpus import Recording
+from speechmani.base import PAUSE, UNKNOWN, Rows, Segment
+from speechmani.corpus import Recording, in_order, overlapping
 from speechmani.features import Frames
 from speechmani.phones._intervals import Intervals
+from speechmani.phones._speech_activity import non_speech
 
 MARGIN = 6
 """The frames on each side of a passage that its boundaries and segments may look at."""
@@ -110,14 +111,26 @@ def unlabelled_tokens(frames: Frames, recordings: Sequence[Recording]) -> Passag
 
 
 def unlabelled_time(frames: Frames, recordings: Sequence[Recording], longest: int) -> Passages:
-    """The time that is to be segmented and labelled, in passages of at most `longest` frames."""
+    """The speech that is to be segmented and labelled, in passages of at most `longest` frames."""
     return Passages.of(frames, recordings, (_cut_up(frames, each, longest) for each in recordings))
+
+
+def unlabelled_non_speech(frames: Frames, recording: Recording, label: str) -> list[Segment]:
+    """The unlabelled time that has no speech, as predicted segments with this `label`."""
+    if recording.tokens_only or not (free := gaps(recording, frames.step_s)):
+        return []
+    return [
+        Segment(max(s.start, gap.start), min(s.end, gap.end), label, s.confidence)
+        for s in non_speech(frames, recording)
+        for gap in overlapping(free, s)
+    ]
 
 
 def _cut_up(frames: Frames, recording: Recording, longest: int) -> Iterator[Segment]:
     """The gaps, with long ones cut at their quietest frames, where no phone is split."""
     step_s = frames.step_s
-    found = [] if recording.tokens_only else gaps(recording, step_s)
+    taken = in_order([*recording.segments, *unlabelled_non_speech(frames, recording, PAUSE)])
+    found = [] if recording.tokens_only else gaps(replace(recording, segments=tuple(taken)), step_s)
     is_long = any(gap.duration_s > longest * step_s for gap in found)
     loudness = frames.loudness_db(recording) if is_long else np.empty(0)
     for gap in found:

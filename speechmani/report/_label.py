@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from speechmani.base import PAUSE, Segment
-from speechmani.corpus import Corpus, Interval, Recording, is_silence, read_samples
+from speechmani.corpus import Corpus, Interval, Problem, Recording, is_silence, read_samples
 from speechmani.report._page import spread, write_page
 from speechmani.report._sound import CLIP_RATE, clip
 from speechmani.report._strips import MOST_STRIPS, Strip, strip
@@ -51,6 +51,7 @@ def write_label_report(
     model: Path | None,
     unlabelled: str,
     credit: str,
+    misfits: Sequence[Problem] = (),
 ) -> None:
     given: Counter[str] = Counter()
     predicted: defaultdict[str, list[_Token]] = defaultdict(list)
@@ -73,6 +74,7 @@ def write_label_report(
         model=model,
         unlabelled=unlabelled,
         credit=credit,
+        misfits=misfits,
         duration_s=sum(recording.duration_s for recording in corpus.recordings),
         given=given.total(),
         predicted=len(tokens),

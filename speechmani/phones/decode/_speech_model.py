@@ -13,6 +13,7 @@ from speechmani.base import PAUSE
 from speechmani.features import Frames
 from speechmani.learn import Expansion
 from speechmani.phones._passages import Passages, enumerate_frames
+from speechmani.phones.decode._confidence import CUES
 from speechmani.phones.decode._loops import phone_loop, segment_loop, with_entries
 from speechmani.phones.decode._pooling import Matrices
 from speechmani.phones.decode._settings import Decoding
@@ -30,7 +31,8 @@ _TIME_DIGITS = 6
 class Decisions:
     """Labelled spans: each one's `passage`, frame `offsets` within it, and the two best classes.
 
-    `cues` are what its confidence is estimated from, and `logits` rank all the classes.
+    `cues` are what its confidence is estimated from, and `logits` rank all the classes. `misfit`
+    and `rivals` are those of a prior's `Fit`.
     """
 
     passage: np.ndarray
@@ -39,11 +41,13 @@ class Decisions:
     runners_up: np.ndarray
     cues: np.ndarray
     logits: np.ndarray
+    misfit: np.ndarray
+    rivals: np.ndarray
 
     @property
     def odds(self) -> np.ndarray:
         """How far each span's class is ahead of the others."""
-        return self.cues[:, 0]
+        return self.cues[:, CUES.index("margin")]
 
     def confidence(self, weights: np.ndarray) -> np.ndarray:
         return special.expit(self.cues @ weights)
@@ -94,7 +98,7 @@ class SpeechModel:
         found = self._first_pass(passages, evidence, boundaries)
         if self._has_second_pass:
             found = self._second_pass(found, span_scores, boundaries)
-        return self._decisions(passages, found, span_scores(found.spans))
+        return self._decisions(matrices, passages, found, span_scores(found.spans))
 
     def classify(self, matrices: Matrices, phones: Sequence[str], tokens: Passages) -> Decisions:
         """Give each token one of the `phones`, but never the empty label, which would erase it."""
@@ -102,7 +106,7 @@ class SpeechModel:
         scores = self._span_scores(matrices, tokens, evidence, tokens.places)
         scores[:, [phone == PAUSE for phone in phones]] = _NEVER
         found = _Spans(np.arange(len(tokens)), tokens.places, scores.argmax(1))
-        return self._decisions(tokens, found, scores)
+        return self._decisions(matrices, tokens, found, scores)
 
     @property
     def _has_second_pass(self) -> bool:
@@ -176,7 +180,9 @@ class SpeechModel:
             found.append(_Spans.of(number, edges, classes[is_new]))
         return _Spans.joined(found)
 
-    def _decisions(self, passages: Passages, found: "_Spans", scores: np.ndarray) -> Decisions:
+    def _decisions(
+        self, matrices: Matrices, passages: Passages, found: "_Spans", scores: np.ndarray
+    ) -> Decisions:
         (passage, spans, classes), decoding = found, self.decoding
         lengths = np.diff(spans)
         # Neighbouring frames are far from independent, and past a phone's length they add nothing.
@@ -187,9 +193,13 @@ class SpeechModel:
         margin = logits[is_own] - special.logsumexp(others, axis=1)
         odds = decoding.wide_margin * np.arcsinh(margin / decoding.wide_margin)
         length = np.minimum(lengths, decoding.pooling.longest_phone) / decoding.usual_frames
-        cues = np.column_stack([odds, np.log(length), np.ones_like(odds)])
+        chance = silence = misfit = rivals = np.zeros(len(spans), int)
+        if self.prior and matrices.prior is not None:
+            chances, misfit, rivals = self.prior.fit(passages.read(matrices.prior), spans)
+            chance, silence = np.log(chances[is_own] + 0.01), self.prior.is_silence[classes]
+        cues = np.column_stack([odds, np.log(length), np.ones_like(odds), chance, silence])
         offsets = spans - passages.places[passage, :1]
-        return Decisions(passage, offsets, classes, others.argmax(1), cues, logits)
+        return Decisions(passage, offsets, classes, others.argmax(1), cues, logits, misfit, rivals)
 
 
 class _Spans(NamedTuple):

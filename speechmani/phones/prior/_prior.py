@@ -10,12 +10,10 @@ import numpy as np
 from speechmani.base import SpeechmaniError, StrPath
 from speechmani.phones._archive import Archive
 from speechmani.phones.decode._boundaries import BoundaryCues
+from speechmani.phones.decode._confidence import CUES
 from speechmani.phones.prior._network import PriorNetwork
 
 SHIPPED = ("field", "synthetic")
-
-# Fitted on the languages that calibrate the priors.
-_CROWDING, _USUAL_PHONES, _FEWEST_PHONES = 2.2, 36, 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +21,8 @@ class Prior:
     """A model that scores any IPA phone, with what a labeller needs before it has labels.
 
     `features` name the phonetic features that its `network` read. `credit` is a sentence on its
-    training data and licence. `calibration` has a row for given tokens and one for decoded ones.
+    training data and licence. `calibration` has a row for given tokens and one for decoded ones,
+    with a weight for each of the `CUES` and then one for the corpus's mean open chance.
     """
 
     network: PriorNetwork = field(repr=False)
@@ -32,18 +31,16 @@ class Prior:
     calibration: np.ndarray = field(repr=False)
     credit: str
 
-    def calibration_for(self, phones: int) -> np.ndarray:
-        return self.calibration - [0, 0, crowding(phones)]
+    def calibration_for(self, mean_open_chance: float) -> np.ndarray:
+        """Where many phones fit badly, even those that seem to fit are less often right."""
+        weights = self.calibration[:, :-1].copy()
+        weights[:, CUES.index("constant")] += mean_open_chance * self.calibration[:, -1]
+        return weights
 
     def save(self, path: Path) -> None:
         arrays = {name: each.astype(np.float16) for name, each in self.network.arrays().items()}
         arrays |= {"boundary_weights": self.boundary_weights, "calibration": self.calibration}
         PRIOR_FILE.write(path, {"features": self.features, "credit": self.credit}, arrays)
-
-
-def crowding(phones: int) -> float:
-    """The more phones an inventory tells apart, the less often the same margin is right."""
-    return _CROWDING * float(np.log(max(phones, _FEWEST_PHONES) / _USUAL_PHONES))
 
 
 def load_prior(name: StrPath) -> Prior:
@@ -61,11 +58,13 @@ def load_prior(name: StrPath) -> Prior:
 
 def _unpack(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Prior:
     boundaries, calibration = arrays.pop("boundary_weights"), arrays.pop("calibration")
+    if header["version"] == 1:  # Its calibration rose when the phones were the wrong ones.
+        calibration = load_prior("field").calibration
     network = PriorNetwork.of(arrays)
     shapes = len(network.phone_hidden), boundaries.shape, calibration.shape
-    if shapes != (len(header["features"]), (BoundaryCues().count,), (2, 3)):
+    if shapes != (len(header["features"]), (BoundaryCues().count,), (2, len(CUES) + 1)):
         raise ValueError("the arrays do not fit the header")
     return Prior(network, tuple(header["features"]), boundaries, calibration, header["credit"])
 
 
-PRIOR_FILE = Archive("prior", "prior", 1, _unpack)
+PRIOR_FILE = Archive("prior", "prior", 2, _unpack)

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from speechmani.base import PAUSE
+from speechmani.base import PAUSE, Rows, map_workers
 from speechmani.phones._logistic import fit_logistic
-from speechmani.phones._model import Calibration
 from speechmani.phones._passages import Passages
+from speechmani.phones.decode._confidence import CUES, Calibration
 from speechmani.phones.decode._pooling import Matrices
 from speechmani.phones.decode._speech_model import SpeechModel
+from speechmani.phones.prior._scores import PriorScores
 from speechmani.phones.train._labels import Labels
 
 FOLDS = 4
@@ -19,7 +21,9 @@ ENOUGH_TOKENS = 600
 """No further fold is fitted once this many tokens have been held out."""
 _LONGEST_RUN = 40
 _MOST_FRAMES = 30_000
-_PRECISION = np.array([25.0, 10.0, 5.0])
+_FIT_FRAMES = 12_000
+_USUAL_OPEN_CHANCE = -1.2
+_PRECISION = np.array([25.0, 10.0, 5.0, 10.0, 2.0])
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,29 @@ def fit_calibration(folds: Sequence[HeldOut], usual: Calibration) -> Calibration
         fit_logistic(tokens[:, :-1], tokens[:, -1], usual.tokens, _PRECISION),
         fit_logistic(segments[:, :-1], segments[:, -1], usual.segments, _PRECISION),
     )
+
+
+def mean_open_chance(model: SpeechModel, matrices: Matrices, time: Passages, seed: int) -> float:
+    """That cue's mean over the phones in a sample of the `time`. With none, it is a usual one."""
+    found = map_workers(
+        partial(model.decode, matrices), time.sample(_FIT_FRAMES, seed).batches(), "Checking"
+    )
+    cues = dict(
+        zip(
+            CUES,
+            np.vstack([np.empty((0, len(CUES))), *(each.cues for each in found)]).T,
+            strict=True,
+        )
+    )
+    return float(np.append(cues["open chance"][cues["silence"] == 0], _USUAL_OPEN_CHANCE).mean())
+
+
+def labels_misfit(prior: PriorScores, embedded: Rows, labels: Labels, seed: int) -> float:
+    """The mean misfit of the labelled phones. It is shrunk to zero while they are few."""
+    tokens = labels.tokens[~prior.is_silence[labels.classes]].sample(_FIT_FRAMES, seed)
+    if not len(tokens):
+        return 0.0
+    return float(prior.fit(tokens.read(embedded), tokens.places).misfit.sum() / (len(tokens) + 10))
 
 
 def _runs(tokens: Passages, firsts: np.ndarray) -> Passages:

@@ -10,10 +10,19 @@ import numpy as np
 from speechmani.base import PAUSE, UNKNOWN, map_workers
 from speechmani.corpus import Recording, is_silence, known_sounds
 from speechmani.features import Frames
-from speechmani.phones._model import Calibration, PhoneModel
+from speechmani.phones._model import PhoneModel
+from speechmani.phones._passages import unlabelled_time
+from speechmani.phones.decode._confidence import Calibration
 from speechmani.phones.decode._speech_model import SpeechModel
 from speechmani.phones.prior._scores import PriorScores
-from speechmani.phones.train._calibration import HeldOut, fit_calibration, held_out_folds, try_on
+from speechmani.phones.train._calibration import (
+    HeldOut,
+    fit_calibration,
+    held_out_folds,
+    labels_misfit,
+    mean_open_chance,
+    try_on,
+)
 from speechmani.phones.train._labels import Labels, labelled_tokens
 from speechmani.phones.train._learning import USES_UNLABELLED_AUDIO, Ingredient, Learning
 from speechmani.phones.train._pauses import with_pauses
@@ -105,10 +114,15 @@ class Training:
         labels, prior = Labels.of(space.frames, self._recordings), None
         if learning.prior and (sounds := known_sounds(labels.phones, inventory)):
             has_silence = any(map(is_silence, labels.phones))
-            labels = Labels.of(space.frames, self._recordings, [*sounds, *[silence][has_silence:]])
+            labels = Labels.of(
+                space.frames, self._recordings, sounds if has_silence else [*sounds, silence]
+            )
             prior = PriorScores.of(
                 learning.prior, labels.phones, sounds, labels.have_silent_closures(sounds)
             )
+            assert space.matrices.prior is not None
+            misfit = labels_misfit(prior, space.matrices.prior, labels, learning.seed)
+            prior = replace(prior, labels_misfit=misfit)
         like = earlier.learner.targets if earlier else None
         self.learner: SpeechLearner = SpeechLearner(
             space, labels, space.frame_learner.targets(labels, like), prior
@@ -139,14 +153,15 @@ class Training:
         Without `calibrate`, the labels are the same and the confidences rougher.
         """
         choice = self.choice if use is None else UnlabelledChoice.asked("use" if use else "ignore")
-        prior = self._space.learning.prior
-        usual = Calibration()
-        if prior and self.learner.prior:
-            usual = Calibration(*prior.calibration_for(len(self.learner.labels.phones)))
+        space, speech, usual = self._space, self.speech_model(choice.used), Calibration()
+        if calibrate and speech.prior and space.learning.prior:
+            time = unlabelled_time(space.frames, self._given, space.decoding.longest_passage)
+            fit = mean_open_chance(speech, space.matrices, time, space.learning.seed)
+            usual = Calibration(*space.learning.prior.calibration_for(fit))
         return PhoneModel(
             self._space.frames.front_end,
             self.learner.labels.phones,
-            self.speech_model(choice.used),
+            speech,
             fit_calibration(self._held_out(choice.used) if calibrate else [], usual),
             self._tokens.fit(self._given, supervised=not choice.used) if self._tokens else None,
             choice,
