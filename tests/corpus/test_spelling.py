@@ -110,6 +110,8 @@ def test_rules_as_they_are_typed(tmp_path, rules, line, expected):
         ),
         ("ılık ɯ l ɯ k\nilik i l i k", "Ilık İlik İLİK", ["ɯ l ɯ k", "i l i k", "i l i k"]),
         ("ILIK ɯ l ɯ k\nİLİK i l i k", "ılık ilik", ["ɯ l ɯ k", "i l i k"]),
+        ("she\tʃ i\tella\nhe\t1\th i\tél mismo", "she he", ["ʃ i", "h i"]),
+        ("she\tSH\tIY1\nhe\th\ti", "she he", ["SH IY1", "h i"]),
         ("word;phones\nshe;ʃ i", "she", ["ʃ i"]),
     ],
 )

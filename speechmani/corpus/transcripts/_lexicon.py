@@ -70,12 +70,24 @@ def _variants(fields: list[str]) -> list[Phones]:
     return list(filter(None, spaced))
 
 
+def _without_remarks(lines: list[Line]) -> list[Line]:
+    """Columns after the pronunciation hold glosses or examples, unless each cell is one phone."""
+    ends = [
+        2 + len(list(takewhile(lambda cell: _is_number(cell) or cell in ARROWS, cells[1:-1])))
+        for _, cells in lines
+    ]
+    later = [c.strip() for (_, cells), end in zip(lines, ends, strict=True) for c in cells[end:]]
+    if 2 * sum(len(cell) < 3 or cell.isupper() for cell in later if cell) > sum(map(bool, later)):
+        return lines
+    return [(number, cells[:end]) for (number, cells), end in zip(lines, ends, strict=True)]
+
+
 def _lines(path: Path) -> list[Line]:
     """Each line's headword and fields. In a table, the headword is a whole cell."""
     for table in ways_to_read(path, "\t;,"):
         widths = [len(cells) for _, cells in table.lines(math.inf) if not _COMMENT.match(cells[0])]
         if 2 * sum(width > 1 for width in widths) > len(widths):
-            lines = [(n, "\t".join(cells)) for n, cells in table.lines(1)]
+            lines = [(n, "\t".join(cells)) for n, cells in _without_remarks(list(table.lines(1)))]
             break
     else:
         lines = [(n, " ".join(line.split())) for n, line in read_lines(path)]
