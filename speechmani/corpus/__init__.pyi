@@ -9,7 +9,10 @@ from ._intervals import overlay as overlay
 from ._intervals import runs as runs
 from ._labels import is_silence as is_silence
 from ._nesting import nested as nested
+from ._nesting import with_edges_following as with_edges_following
 from ._nesting import with_turns as with_turns
+from ._overlaying import overlaid as overlaid
+from ._overlaying import overlay_tier as overlay_tier
 from ._problems import FileError as FileError
 from ._problems import Problem as Problem
 from ._problems import Problems as Problems
@@ -46,12 +49,13 @@ from .reading._recording import read_recording as read_recording
 from .reading._tier_names import matching_tiers as matching_tiers
 from .reading._tier_names import no_such_tier as no_such_tier
 from .reading._tier_names import word_tier as word_tier
-from .results._drafts import Draft as Draft
-from .results._drafts import Interval as Interval
+from .results._files import ChangedError as ChangedError
+from .results._folder import Draft as Draft
 from .results._folder import Results as Results
+from .results._folder import has_results as has_results
 from .results._guard import output_file as output_file
 from .results._guard import output_folder as output_folder
-from .results._record import ChangedError as ChangedError
+from .results._layout import tier_name as tier_name
 from .sounds._alphabets import ipa_of as ipa_of
 from .sounds._alphabets import is_one_phone as is_one_phone
 from .sounds._alphabets import marks_closures as marks_closures

@@ -93,6 +93,9 @@ class Annotation:
     def only(self, *levels: Level) -> Self:
         return self._of_levels(lambda level: self[level] if level in levels else ())
 
+    def without(self, *levels: Level) -> Self:
+        return self.only(*(level for level in LEVELS if level not in levels))
+
     def of(self, speaker: str) -> Self:
         return self.where(lambda item: item.speaker == speaker)
 

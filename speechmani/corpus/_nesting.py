@@ -2,8 +2,9 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import pairwise
 
 from speechmani.base import Segment
@@ -17,6 +18,7 @@ from speechmani.corpus._intervals import (
     runs,
 )
 from speechmani.corpus._labels import is_silence
+from speechmani.corpus._overlaying import overlay_tier
 
 NESTED_LEVELS: tuple[Level, ...] = ("phones", "words", "utterances", "turns")
 """From the inside out."""
@@ -59,24 +61,55 @@ def nested(annotation: Annotation) -> Annotation:
     return with_turns(Annotation.from_tiers(tiers))
 
 
-def with_edges_moved(items: Sequence[Segment], moves: Mapping[float, float]) -> list[Segment]:
-    """Move each edge that lies at a key of `moves`. A guess that is passed over disappears."""
-    found = list(items)
-    for old, new in moves.items():
-        at = bisect_right(found, old + SAME_TIME_S, key=lambda s: s.start)
-        near = found[(first := max(at - 2, 0)) : at]
-        moved = [
-            replace(s, start=new if _is_at(s.start, old) else s.start)
-            if not _is_at(s.end, old)
-            else replace(s, end=new)
-            for s in near
-        ]
-        changed = [s for s, was in zip(moved, near, strict=True) if s != was]
-        if all(s.duration_s > 0 for s in changed):
-            found[first:at] = moved
-            if not _are_apart(found[max(first - 1, 0) : at + 1]):
-                found = overlay([s for s in found if s not in changed], changed)
-    return found
+def with_edges_following(
+    tiers: Mapping[TierKey, list[Segment]],
+    key: TierKey,
+    before: Sequence[Segment],
+    edits: Iterable[Segment],
+) -> dict[TierKey, list[Segment]]:
+    """Where `edits` moved an edge of the tier `key`, move it on the speaker's other tiers too."""
+    spoken = [s for s in tiers[key] if not is_silence(s.label)]
+    kept_starts, kept_ends = {s.start for s in spoken}, {s.end for s in spoken}
+    starts, ends = {}, {}
+    for edit in (edit for edit in edits if not is_silence(edit.label)):
+        likeness = {
+            was: 2 * (was.label == edit.label) + (was.start == edit.start) + (was.end == edit.end)
+            for was in overlapping(before, edit)
+            if not is_silence(was.label)
+        }
+        if any(likeness.values()):
+            was = max(likeness, key=likeness.__getitem__)
+            starts |= {} if was.start in kept_starts else {round(was.start, 4): edit.start}
+            ends |= {} if was.end in kept_ends else {round(was.end, 4): edit.end}
+    others = {TierKey(key.speaker, level) for level in NESTED_LEVELS} - {key}
+    is_moved = (starts or ends) and key.level in NESTED_LEVELS
+    return {
+        other: _followed(other.level, items, starts, ends)
+        if is_moved and other in others
+        else items
+        for other, items in tiers.items()
+    }
+
+
+def _followed(
+    level: Level, items: list[Segment], starts: dict[float, float], ends: dict[float, float]
+) -> list[Segment]:
+    still, moved = [], []
+    for s in items:
+        own_starts, own_ends = (ends, starts) if is_silence(s.label) else (starts, ends)
+        start, end = (
+            own_starts.get(round(s.start, 4), s.start),
+            own_ends.get(round(s.end, 4), s.end),
+        )
+        if (start, end) == (s.start, s.end):
+            still.append(s)
+        elif start < end:
+            # The corpus will give its own times again, so the new ones must count as a correction.
+            source = "checked" if s.source == "given" and level != "turns" else s.source
+            moved.append(replace(s, start=start, end=end, source=source))
+    found = overlay_tier(level, still, moved)
+    labels = [[s.label for s in each if not is_silence(s.label)] for each in (items, found)]
+    return found if labels[0] == labels[1] and _are_apart(found) else items
 
 
 def _given_to_turns(annotation: Annotation) -> Annotation:
@@ -101,19 +134,25 @@ def _given_to_turns(annotation: Annotation) -> Annotation:
             ):
                 kept[key].append(item)
     for key, items in adopted.items():
-        trusted = [s for s in kept[key] if s.is_trusted]
-        guesses = overlay([s for s in items if not s.is_trusted], kept[key])
-        kept[key] = overlay(overlay(guesses, [s for s in items if s.is_trusted]), trusted)
+        layers = (
+            [item for item in own if item.source == source]
+            for source in ("predicted", "aligned", "given", "checked")
+            for own in (items, kept[key])
+        )
+        kept[key] = reduce(overlay, layers)
     return Annotation.from_tiers(kept)
 
 
 def _fitted(outer: list[Segment], inner: list[Segment]) -> tuple[list[Segment], list[Segment]]:
     inner, outer_moves = list(inner), dict[float, float]()
     trusted = {t for s in outer if s.label and s.is_trusted for t in (s.start, s.end)}
+    given = {t for s in outer if s.source == "given" for t in (s.start, s.end)}
     for time in sorted({t for s in outer if s.label for t in (s.start, s.end)}):
         at = bisect_right(inner, time - SAME_TIME_S, key=lambda s: s.start) - 1
         if at < 0 or (cut := inner[at]).end < time + SAME_TIME_S or is_silence(cut.label):
             continue
+        if time in given and cut.source == "given":
+            continue  # The corpus is not ours to mend.
         is_start = time - cut.start < cut.end - time
         edge, other = (cut.start, at - 1) if is_start else (cut.end, at + 1)
         sharing = [at]

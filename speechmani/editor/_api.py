@@ -11,8 +11,8 @@ import numpy as np
 
 from speechmani.base import Segment
 from speechmani.editor import _overviews as overviews
+from speechmani.editor._document import Document, Patch, is_trusted, overlapping
 from speechmani.editor._session import NotFoundError, Session
-from speechmani.editor._sheet import Patch, Sheet, is_trusted, overlapping
 from speechmani.editor._signal import Signal
 
 MOST_GUESSES = 5
@@ -39,7 +39,7 @@ class Api:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._signal = lru_cache(maxsize=256)(lambda name: Signal(session.sheet(name).recording))
+        self._signal = lru_cache(maxsize=256)(lambda name: Signal(session.document(name).recording))
 
     def get(self, name: str, query: Mapping[str, str]) -> Any:
         """Plain values or bytes. An unknown name raises NotFoundError, a bad number ValueError."""
@@ -49,7 +49,7 @@ class Api:
                 key = hashlib.sha256(bytes(session.results.folder.resolve())).hexdigest()[:16]
                 return {"name": session.corpus.root.name, "folder_key": key}
             case "recordings":
-                return [_summary(sheet) for sheet in session.sheets.values()]
+                return [_summary(document) for document in session.documents.values()]
             case "tokens":
                 return overviews.gallery(session, query.get("phone"))
             case "vowel-chart":
@@ -81,7 +81,7 @@ class Api:
                 return session.status(int(query.get("after", -1)), place.recording, *span)
             case "excerpt":
                 revision = session.revision
-                return _excerpt(session.sheet(place.recording), *span) | {"revision": revision}
+                return _excerpt(session.document(place.recording), *span) | {"revision": revision}
             case "guesses":
                 return self._guesses(place)
             case "spectrogram" if "columns" in query:
@@ -100,21 +100,22 @@ class Api:
         ]
 
 
-def _summary(sheet: Sheet) -> dict[str, Any]:
-    duration = sheet.recording.duration_s
-    checked = sum(each.duration_s for each in sheet.intervals if is_trusted(each))
-    return {"name": sheet.recording.name, "duration": duration, "checked": checked / duration}
+def _summary(document: Document) -> dict[str, Any]:
+    duration = document.recording.duration_s
+    checked = sum(each.duration_s for each in document.intervals if is_trusted(each))
+    return {"name": document.recording.name, "duration": duration, "checked": checked / duration}
 
 
-def _excerpt(sheet: Sheet, start: float, end: float) -> dict[str, Any]:
-    intervals = sheet.intervals
-    middles = (np.arange(_OVERVIEW_PIECES) + 0.5) / _OVERVIEW_PIECES * sheet.recording.duration_s
+def _excerpt(document: Document, start: float, end: float) -> dict[str, Any]:
+    intervals = document.intervals
+    middles = (np.arange(_OVERVIEW_PIECES) + 0.5) / _OVERVIEW_PIECES * document.recording.duration_s
     places = np.searchsorted([each.start for each in intervals], middles, "right") - 1
     others = (
-        (t.name, [s for s in t.segments if s.start < end and s.end > start]) for t in sheet.others
+        (t.name, [s for s in t.segments if s.start < end and s.end > start])
+        for t in document.others
     )
     return {
-        "tier": sheet.tier,
+        "tier": document.tier,
         "intervals": overlapping(intervals, start, end),
         "others": [{"name": name, "segments": segments} for name, segments in others],
         "overview": [

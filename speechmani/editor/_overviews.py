@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from speechmani.base import SpeechmaniError
-from speechmani.corpus import Interval, is_silence
+from speechmani.base import Segment, SpeechmaniError
+from speechmani.corpus import is_silence
 from speechmani.editor._session import Session
 from speechmani.features import token_vectors
 from speechmani.learn import LaplacianEigenmaps
@@ -20,7 +20,7 @@ MOST_IN_CHART = 600
 _MOST_COMPARED = 5000
 _FEWEST_FOR_MAP = 20
 
-Token = tuple[str, Interval]
+Token = tuple[str, Segment]
 
 
 def gallery(session: Session, phone: str | None) -> dict[str, Any]:
@@ -41,7 +41,7 @@ def gallery(session: Session, phone: str | None) -> dict[str, Any]:
 
 def vowel_chart(session: Session) -> dict[str, Any]:
     tokens = _tokens(session)[: 3 * MOST_IN_CHART]
-    recordings = {name: session.sheets[name].recording for name, _ in tokens}
+    recordings = {name: session.documents[name].recording for name, _ in tokens}
     labelled = [
         LabelledToken(recordings[name], each, recordings[name].speaker) for name, each in tokens
     ]
@@ -70,8 +70,13 @@ def manifold_map(session: Session) -> dict[str, Any]:
 
 
 def _tokens(session: Session) -> list[Token]:
-    sheets = session.sheets.items()
-    return [(name, s) for name, sheet in sheets for s in sheet.intervals if not is_silence(s.label)]
+    documents = session.documents.items()
+    return [
+        (name, s)
+        for name, document in documents
+        for s in document.intervals
+        if not is_silence(s.label)
+    ]
 
 
 def _some(tokens: Sequence[Token], most: int) -> list[Token]:
@@ -79,7 +84,7 @@ def _some(tokens: Sequence[Token], most: int) -> list[Token]:
 
 
 def _vectors(session: Session, tokens: Sequence[Token]) -> np.ndarray:
-    recordings = [session.sheets[name].recording for name, _ in tokens]
+    recordings = [session.documents[name].recording for name, _ in tokens]
     if not all(each in session.labeller.frames_ for each in recordings):
         raise SpeechmaniError("Some of these recordings could not be read. Run `speechmani check`.")
     return token_vectors(session.labeller.frames_, recordings, [[each] for _, each in tokens])

@@ -1,4 +1,4 @@
-"""An editing session: the sheets, and a model that learns from them in the background."""
+"""An editing session: the documents, and a model that learns from them in the background."""
 
 import threading
 from collections import Counter, deque
@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from speechmani.base import PAUSE, Segment, SpeechmaniError
-from speechmani.corpus import Corpus, Interval, Results, around_middle, overlay
-from speechmani.editor._sheet import Patch, Sheet, is_same, is_trusted, overlapping
+from speechmani.corpus import Corpus, Results, around_middle, overlay
+from speechmani.editor._document import Document, Patch, is_same, is_trusted, overlapping
 from speechmani.phones import PhoneLabeller, next_stretch
 
 RECENT = 50
@@ -25,14 +25,14 @@ class Session:
 
     def __init__(self, corpus: Corpus, results: Results, labeller: PhoneLabeller) -> None:
         self.corpus, self.results, self.labeller = corpus, results, labeller
-        self.sheets = {each.name: Sheet(results, each) for each in corpus.recordings}
-        for sheet in self.sheets.values():
-            sheet.refresh()
+        self.documents = {each.name: Document(results, each) for each in corpus.recordings}
+        for document in self.documents.values():
+            document.refresh()
         self.revision = self.fits = self._checking_revision = 0
         self._changed = threading.Condition()
         self._unlearned: set[str] = set()
         self._outdated: dict[str, None] = {}
-        self._view = next(iter(self.sheets)), 0.0, 0.0
+        self._view = next(iter(self.documents)), 0.0, 0.0
         self._edits: set[str] = set()
         self._recent: deque[bool] = deque(maxlen=RECENT)
         self._revisions: Counter[tuple[str, str]] = Counter()
@@ -41,20 +41,20 @@ class Session:
         self._learner = threading.Thread(target=self._learn, daemon=True)
         self._learner.start()
 
-    def sheet(self, name: str) -> Sheet:
-        """The recording's sheet, with whatever another program has saved since."""
-        if name not in self.sheets:
+    def document(self, name: str) -> Document:
+        """The recording's document, with whatever another program has saved since."""
+        if name not in self.documents:
             raise NotFoundError(name)
         with self._changed:
-            if (sheet := self.sheets[name]).refresh():
-                self._announce(sheet, is_checking=True)
-        return sheet
+            if (document := self.documents[name]).refresh():
+                self._announce(document, is_checking=True)
+        return document
 
     def edit(self, key: str, name: str, patches: Sequence[Patch], *, overwrite: bool) -> int:
         """Save an edit, and give the revision that holds it. One that comes twice counts once."""
         with self._changed:
             if key not in self._edits:
-                (sheet := self.sheet(name)).edit(patches, overwrite=overwrite)
+                (document := self.document(name)).edit(patches, overwrite=overwrite)
                 self._edits.add(key)
                 self._recent += (
                     any(is_same(was, now) for now in patch.after)
@@ -63,7 +63,7 @@ class Session:
                     for was in patch.before
                     if was.label and not is_trusted(was)
                 )
-                self._announce(sheet, is_checking=True)
+                self._announce(document, is_checking=True)
             return self.revision
 
     def status(
@@ -72,16 +72,18 @@ class Session:
         """Wait for news later than the revision `after`. The window shown is relabelled first."""
         problem = None
         with self._changed:
-            if name in self.sheets:
+            if name in self.documents:
                 self._view = name, start, end
                 try:
-                    self.sheet(name)
+                    self.document(name)
                 except SpeechmaniError as error:
                     problem = str(error)
             self._changed.wait_for(lambda: self.revision != after or self._is_closed, wait_s)
             return {
                 "revision": self.revision,
-                "recording_revision": self.sheets[name].revision if name in self.sheets else 0,
+                "recording_revision": self.documents[name].revision
+                if name in self.documents
+                else 0,
                 "checking_revision": self._checking_revision,
                 "fits": self.fits,
                 "busy": self._is_busy,
@@ -96,9 +98,9 @@ class Session:
             }
 
     def next(self, avoided: Iterable[tuple[str, float, float]]) -> tuple[str, float, float] | None:
-        tiers = {name: sheet.intervals for name, sheet in self.sheets.items()}
+        tiers = {name: document.intervals for name, document in self.documents.items()}
         return next_stretch(
-            {n: overlay(tier, self.sheets[n].labels) for n, tier in tiers.items()}, avoided
+            {n: overlay(tier, self.documents[n].labels) for n, tier in tiers.items()}, avoided
         )
 
     def close(self) -> None:
@@ -106,18 +108,18 @@ class Session:
         with self._changed:
             self._is_closed = True
             self._changed.notify_all()
-            for sheet in map(self.sheet, self.sheets):
-                if not sheet.is_saved:
-                    sheet.save(sheet.intervals)
-            self.results.write_table(self.corpus.recordings)
+            for document in map(self.document, self.documents):
+                if not document.is_saved:
+                    document.save(document.intervals)
+            self.results.write([])
 
-    def _announce(self, sheet: Sheet | None = None, *, is_checking: bool = False) -> None:
+    def _announce(self, document: Document | None = None, *, is_checking: bool = False) -> None:
         self.revision += 1
-        if sheet:
-            sheet.revision = self.revision
-        if sheet and is_checking:
+        if document:
+            document.revision = self.revision
+        if document and is_checking:
             self._checking_revision, self._is_busy = self.revision, True
-            self._unlearned.add(sheet.recording.name)
+            self._unlearned.add(document.recording.name)
         self._changed.notify_all()
 
     def _learn(self) -> None:
@@ -143,7 +145,7 @@ class Session:
                         else next(iter(self._outdated))
                     )
                     del self._outdated[name]
-                    self._relabel(name, 0.0, self.sheets[name].recording.duration_s)
+                    self._relabel(name, 0.0, self.documents[name].recording.duration_s)
                 self._activity = (
                     "Relabelling…"
                     if self._outdated
@@ -166,7 +168,7 @@ class Session:
             self._revisions.clear()
             fitted = (
                 name
-                for name, each in self.sheets.items()
+                for name, each in self.documents.items()
                 if each.recording in self.labeller.frames_
             )
             self._outdated = dict.fromkeys(fitted)
@@ -176,26 +178,28 @@ class Session:
 
     def _labels(self, name: str) -> list[Segment]:
         """The corpus's unlabelled tokens keep their boundaries."""
-        sheet = self.sheets[name]
-        return overlay(sheet.recording.segments, list[Segment](sheet.labels))
+        document = self.documents[name]
+        return overlay(document.recording.segments, list[Segment](document.labels))
 
     def _relabel(self, name: str, start: float, end: float) -> None:
-        sheet = self.sheets[name]
-        if not (inside := overlapping(sheet.intervals, start, end)):
+        document = self.documents[name]
+        if not (inside := overlapping(document.intervals, start, end)):
             return
         start, end = inside[0].start, inside[-1].end
-        outside = [Segment(0, start, PAUSE), Segment(end, sheet.recording.duration_s, PAUSE)]
-        rest = [] if sheet.recording.tokens_only else [s for s in outside if s.duration_s > 0.001]
+        outside = [Segment(0, start, PAUSE), Segment(end, document.recording.duration_s, PAUSE)]
+        rest = (
+            [] if document.recording.tokens_only else [s for s in outside if s.duration_s > 0.001]
+        )
         found = self.labeller.label_recording(name, given=overlay(self._labels(name), rest))
         with self._changed:
-            before = sheet.intervals
-            sheet.predict(found, start, end)
-            self._count_revisions(name, before, sheet.intervals)
+            before = document.intervals
+            document.predict(found, start, end)
+            self._count_revisions(name, before, document.intervals)
             if name == self._view[0]:
-                self._announce(sheet)
+                self._announce(document)
 
     def _count_revisions(
-        self, name: str, before: Sequence[Interval], after: Sequence[Interval]
+        self, name: str, before: Sequence[Segment], after: Sequence[Segment]
     ) -> None:
         for now in after:
             if (

@@ -36,11 +36,11 @@ from ._manifold import manifold as manifold
 from ._measure import MeasureResult as MeasureResult
 from ._measure import MeasuringOptions as MeasuringOptions
 from ._measure import measure as measure
-from ._open_corpus import AligningOptions as AligningOptions
-from ._open_corpus import CorpusOptions as CorpusOptions
-from ._open_corpus import LearningOptions as LearningOptions
-from ._open_corpus import StartingOptions as StartingOptions
-from ._open_corpus import TrainingOptions as TrainingOptions
+from ._options import AligningOptions as AligningOptions
+from ._options import CorpusOptions as CorpusOptions
+from ._options import LearningOptions as LearningOptions
+from ._options import StartingOptions as StartingOptions
+from ._options import TrainingOptions as TrainingOptions
 from ._prior import PriorResult as PriorResult
 from ._prior import prior as prior
 from ._score import PhoneScore as PhoneScore

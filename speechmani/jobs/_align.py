@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Unpack
 
 from speechmani.base import AligningOptions, Segment, StrPath, data_frame, step
-from speechmani.corpus import output_folder, write_table
-from speechmani.jobs._open_corpus import open_transcribed, results_folder
-from speechmani.jobs._transcripts import aligned
-from speechmani.phones import Disagreement, listener_for, tier_name
+from speechmani.corpus import Annotation, output_folder, overlaid, tier_name, write_table
+from speechmani.jobs._results import open_results
+from speechmani.jobs._transcripts import aligned, annotation_of, open_transcribed, without_alignment
+from speechmani.phones import Disagreement, listener_for
 from speechmani.report import REPORT_NAME, write_alignment_report
 
 if TYPE_CHECKING:
     import pandas
 
 DISAGREEMENTS_NAME = "disagreements.csv"
+PHONE_TIER = "phones"
 
 
 @dataclass(frozen=True)
@@ -64,37 +65,37 @@ def align(
     ['s', 'a', 'm', 'i']
     """
     folder = Path(out)
-    results = results_folder(folder, format, overwrite)
     staged = output_folder(folder, [REPORT_NAME, DISAGREEMENTS_NAME], overwrite=overwrite)
     with open_transcribed(corpus, options, AligningOptions, always=True) as opened, staged as stage:
-        opened.corpus = results.corrected(opened.corpus)
-        transcripts, found = aligned(opened.corpus, options)
-        opened.add_problems([*found.problems, *transcripts.untranscribed(opened.corpus)])
-        recordings = [each for each in opened.corpus.recordings if each.name in found.tiers]
-        parents = {
-            name: {
-                tier_name(turn, kind): turn.tier for turn in turns for kind in ("words", "phones")
-            }
-            for name, turns in transcripts.turns.items()
-        }
+        results = open_results(opened, folder, format, overwrite)
+        transcripts, found = aligned(without_alignment(opened.whole), options)
+        opened.add_problems([*found.problems, *transcripts.untranscribed(opened.whole)])
+        recordings = [
+            each.with_annotation(
+                overlaid(each.annotation.without("words", "phones"), annotation_of(each, found))
+            )
+            for each in opened.whole.recordings
+            if each.name in found.tiers
+        ]
         with step("Writing the results"):
-            tiers = [found.tiers[each.name] for each in recordings]
-            drafts = results.write(recordings, tiers, stage=stage, parents=parents)
+            stored = results.write(recordings, phone_tier=PHONE_TIER, stage=stage)
             rows = ([d.file, d.start, d.end, d.cause, d.words] for d in found.disagreements)
             write_table(
                 stage / DISAGREEMENTS_NAME, ["file", "start", "end", "cause", "words"], rows
             )
             credit = listener_for(options.get("prior")).credit
             write_alignment_report(
-                stage / REPORT_NAME, opened.corpus, found, transcripts.unspelt, credit
+                stage / REPORT_NAME, opened.whole, found, transcripts.unspelt, credit
             )
     return AlignResult(
-        tiers={
-            recording.name: {n: tuple(s for s in draft.tiers[n] if s.label) for n in own}
-            for recording, own, draft in zip(recordings, tiers, drafts, strict=True)
-        },
+        tiers={each.name: _named_tiers(stored[each.name]) for each in recordings},
         unspelt=dict(transcripts.unspelt.most_common()),
         disagreements=found.disagreements,
         skipped=opened.skipped,
         report=folder / REPORT_NAME,
     )
+
+
+def _named_tiers(annotation: Annotation) -> dict[str, tuple[Segment, ...]]:
+    tiers = annotation.only("words", "phones").where(lambda item: item.label).tiers()
+    return {tier_name(key, PHONE_TIER): tuple(items) for key, items in tiers.items()}

@@ -7,8 +7,12 @@ from typing import Unpack
 
 from speechmani.base import PAUSE, UNKNOWN, AligningOptions, Segment, StrPath, map_workers
 from speechmani.corpus import FileError, Problem, Recording, read_blocks
-from speechmani.jobs._open_corpus import open_transcribed
-from speechmani.jobs._transcripts import asks_for_transcripts, spelling_problems, transcripts_of
+from speechmani.jobs._transcripts import (
+    asks_for_transcripts,
+    open_transcribed,
+    spelling_problems,
+    transcripts_of,
+)
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,7 @@ def check(corpus: StrPath, **options: Unpack[AligningOptions]) -> CheckResult:
     take.wav: the file is empty (0 bytes). Copy it again, or remove it.
     """
     with open_transcribed(corpus, options, AligningOptions, quiet=True) as opened:
-        read = opened.corpus
+        read = opened.whole
         damage = list(map_workers(_damage, read.recordings, "Decoding audio"))
     sound = [r for r, problem in zip(read.recordings, damage, strict=True) if problem is None]
     problems = [*read.problems, *filter(None, damage)]

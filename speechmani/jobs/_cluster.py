@@ -1,7 +1,7 @@
 """Sort a corpus's sounds into candidate phone classes, with no labels."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Unpack
 
@@ -78,23 +78,26 @@ def cluster(
             f"clusters is {clusters!r}. Give a whole number from 2 to {MAX_CLUSTERS}."
         )
     folder = Path(out)
-    results = Results(folder, overwrite=overwrite)
     with open_corpus(corpus, **options) as opened:
-        results.corrected(opened.corpus)  # What would be lost is refused before the slow work.
+        results = Results(folder, opened.whole.recordings, overwrite=overwrite)
+        results.corrected(opened.whole)  # What would be lost is refused before the slow work.
         with output_folder(folder, [NAMES_TABLE, REPORT_NAME], overwrite=overwrite) as stage:
             frames = opened.frames()
             recordings = opened.corpus.recordings
             found = find_clusters(frames, recordings, clusters, seed=opened.seed)
             with step("Writing the results"):
-                results.write(
-                    recordings, [{PREDICTED_TIER: s} for s in found.segments], stage=stage
-                )
+                tokens = {
+                    each.name: replace(each.annotation, phones=tuple(own))
+                    for each, own in zip(recordings, found.segments, strict=True)
+                }
+                clustered = opened.annotated(tokens)
+                results.write(clustered, ["phones"], phone_tier=PREDICTED_TIER, stage=stage)
                 _write_names(stage / NAMES_TABLE, found)
                 command = _labelling_command(Path(corpus), folder, options)
                 write_cluster_report(stage / REPORT_NAME, opened.corpus, found, clusters, command)
     return ClusterResult(
         clusters=found.clusters,
-        segments={r.name: each for r, each in zip(recordings, found.segments, strict=True)},
+        segments={each.name: each.segments for each in clustered},
         nmi=found.nmi,
         purity=found.purity,
         skipped=opened.skipped,

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Unpack
 
 from speechmani.base import LabellerOptions, StrPath, TrainingOptions, chosen
-from speechmani.corpus import Corpus, Inventory, Results, is_silence, known_sounds
+from speechmani.corpus import Corpus, Inventory, Results, has_results, is_silence, known_sounds
 from speechmani.editor import EditorServer, Session
 from speechmani.jobs._label import label
-from speechmani.jobs._open_corpus import inventory_of, open_transcribed
+from speechmani.jobs._learning import inventory_of
+from speechmani.jobs._transcripts import open_transcribed
 from speechmani.phones import PhoneLabeller
 
 
@@ -34,17 +35,18 @@ def edit(
     ...     editor.address.startswith("http://127.0.0.1:")
     True
     """
-    server, results = EditorServer(port), Results(Path(out))
+    server = EditorServer(port)
     try:
-        if not (had_results := results.exists):
+        if not (had_results := has_results(Path(out))):
             label(corpus, out, **options)
         with open_transcribed(corpus, options, TrainingOptions, quiet=not had_results) as opened:
-            results.corrected(opened.corpus)  # It refuses a folder in which work could be lost.
+            results = Results(Path(out), opened.whole.recordings)
+            results.corrected(opened.whole)  # It refuses a folder in which work could be lost.
         inventory = inventory_of(options)
         settings = chosen(options, LabellerOptions) | {
-            "inventory": inventory or _drafted_phones(opened.corpus, results, options)
+            "inventory": inventory or _drafted_phones(opened.whole, results, options)
         }
-        server.start(session := Session(opened.corpus, results, PhoneLabeller(**settings)))
+        server.start(session := Session(opened.whole, results, PhoneLabeller(**settings)))
     except BaseException:
         server.stop()
         raise
@@ -60,7 +62,7 @@ def _drafted_phones(corpus: Corpus, results: Results, options: TrainingOptions) 
     if options.get("prior") == "none" or options.get("features") not in (None, "whisper"):
         return None
     drafts = filter(None, map(results.read, corpus.recordings))
-    intervals = [each for draft in drafts for each in draft.intervals]
+    intervals = [each for draft in drafts for each in draft.annotation.phones]
     labelled = {each.label for each in intervals if each.source != "predicted"}
     phones = {each.label for each in intervals}
     sounds = known_sounds(phones, None)

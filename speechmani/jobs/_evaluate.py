@@ -9,6 +9,7 @@ from speechmani.base import (
     StrPath,
 )
 from speechmani.corpus import output_folder, write_table
+from speechmani.jobs._learning import frames_to_learn_from
 from speechmani.jobs._open_corpus import corpus_options, open_corpus
 from speechmani.phones import Evaluation, cross_validate, require_two_phones
 from speechmani.phones import Trial as Trial
@@ -41,7 +42,7 @@ def evaluate(
     staged = output_folder(folder, [TRIALS_NAME, REPORT_NAME], overwrite=overwrite)
     with open_corpus(corpus, **corpus_options(options)) as opened, staged as stage:
         require_two_phones(opened.corpus.recordings, opened.corpus.root)
-        frames, learning = opened.to_learn_from(options)
+        frames, learning = frames_to_learn_from(opened, options)
         evaluation, folds, examples = cross_validate(frames, opened.corpus, learning)
         _write_trials(stage / TRIALS_NAME, evaluation)
         write_evaluation_report(

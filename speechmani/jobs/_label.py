@@ -1,7 +1,7 @@
 """Learn from the labelled part of a corpus, and label the rest."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Unpack
 
@@ -15,10 +15,9 @@ from speechmani.base import (
     warn,
 )
 from speechmani.corpus import PREDICTED_TIER, output_folder
-from speechmani.jobs._open_corpus import (
-    open_transcribed,
-    results_folder,
-)
+from speechmani.jobs._learning import frames_to_learn_from
+from speechmani.jobs._results import open_results
+from speechmani.jobs._transcripts import open_transcribed, use_transcripts
 from speechmani.phones import Learning, Trainer, load_model
 from speechmani.report import REPORT_NAME, write_label_report
 
@@ -33,7 +32,8 @@ class LabelResult:
     `segments` holds each recording's tier under the audio's relative path. A segment with no
     confidence was given, and one with an empty label is a pause. `skipped` says why each bad file
     was left out, and `unlabelled` whether the unlabelled audio was learned from. `checked` counts
-    the segments that the user has corrected or confirmed in the results.
+    the segments that the user has corrected or confirmed in the results. `misfits` name the
+    recordings that hold no speech, or that do not fit the phones.
     """
 
     segments: Mapping[str, tuple[Segment, ...]] = field(repr=False)
@@ -42,6 +42,7 @@ class LabelResult:
     report: Path
     unlabelled: str = ""
     checked: int = 0
+    misfits: tuple[str, ...] = ()
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each segment. This needs pandas."""
@@ -73,7 +74,6 @@ def label(
     ['a', 'i', 's', 'sil']
     """
     folder = Path(out)
-    results = results_folder(folder, format, overwrite)
     model_file = None if model is None else Path(model)
     trained = None if model_file is None else load_model(model_file)
     is_asked = Learning.of(options) != Learning(seed=options.get("seed", 0))
@@ -81,11 +81,11 @@ def label(
         warn("The options for learning, such as --learner, have no effect with --model.")
     front_end = None if trained is None else trained.front_end
     with open_transcribed(corpus, options, TrainingOptions, trained_on=front_end) as opened:
-        opened.corpus = results.corrected(opened.corpus)
+        results = open_results(opened, folder, format, overwrite)
         with output_folder(folder, [REPORT_NAME], overwrite=overwrite) as stage:
-            credit = opened.use_transcripts(options)
+            credit = use_transcripts(opened, options)
             if trained is None:
-                frames, learning = opened.to_learn_from(options)
+                frames, learning = frames_to_learn_from(opened, options)
                 with step("Learning"):
                     recordings = opened.corpus.recordings
                     trained = Trainer(frames, recordings, learning).fit(recordings)
@@ -93,24 +93,32 @@ def label(
                 frames, recordings = opened.frames(), opened.corpus.recordings
             unlabelled = trained.unlabelled.reason if trained.unlabelled and not model else ""
             with step("Labelling"):
-                segments = trained.label(frames, recordings)
+                labelling = trained.labelling(frames, recordings)
+            opened.add_problems(labelling.misfits)
             with step("Writing the results"):
-                drafts = results.write(
-                    recordings, [{PREDICTED_TIER: s} for s in segments], stage=stage
-                )
+                found = {
+                    each.name: replace(each.annotation, phones=tuple(phones))
+                    for each, phones in zip(recordings, labelling.segments, strict=True)
+                }
+                labelled = opened.annotated(found)
+                stored = results.write(labelled, ["phones"], phone_tier=PREDICTED_TIER, stage=stage)
                 write_label_report(
                     stage / REPORT_NAME,
                     opened.corpus,
-                    segments,
+                    labelling.segments,
                     model_file,
                     unlabelled,
                     trained.credit or credit,
+                    misfits=labelling.misfits,
                 )
     return LabelResult(
-        segments={each.name: found for each, found in zip(recordings, segments, strict=True)},
-        duration_s=sum(recording.duration_s for recording in recordings),
+        segments={each.name: stored[each.name].phones for each in labelled},
+        duration_s=sum(recording.duration_s for recording in labelled),
         skipped=opened.skipped,
         report=folder / REPORT_NAME,
         unlabelled=unlabelled,
-        checked=sum(s.label != PAUSE for draft in drafts for s in draft.checked),
+        misfits=tuple(map(str, labelling.misfits)),
+        checked=sum(
+            s.source == "checked" and s.label != PAUSE for a in stored.values() for s in a.phones
+        ),
     )

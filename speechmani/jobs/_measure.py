@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Literal, Unpack
@@ -14,23 +14,15 @@ import numpy as np
 from speechmani import __version__
 from speechmani.base import (
     MeasuringOptions,
-    Segment,
     SpeechmaniError,
     StrPath,
-    as_list,
     data_frame,
     step,
 )
 from speechmani.corpus import (
-    Annotation,
-    Problems,
-    Recording,
-    Results,
-    TierKey,
+    PREDICTED_TIER,
+    has_results,
     output_folder,
-    read_phone_map,
-    with_turns,
-    word_tier,
     write_table,
     write_workbook,
 )
@@ -101,26 +93,15 @@ def measure(
     """
     folder, percentages, burg = Path(out), _percentages(points), _burg(tracker, ceiling_hz)
     reading = corpus_options(options, MeasuringOptions)
-    given = [Path(path) for path in as_list(options.get("labels"))]
-    found = {p: Results(p.parent if p.name == "segments.csv" else p) for p in given or [folder]}
-    results = {
-        path: each
-        for path, each in found.items()
-        if each.exists and options.get("tier") in (None, "predicted")
-    }
-    reading["labels"] = [path for path in given if path not in results]
-    reading["tier"] = None if results else options.get("tier")
+    if has_results(folder) and not options.get("labels"):
+        reading["labels"] = [folder]
+    is_drafted = options.get("tier") in (None, PREDICTED_TIER)
     # The report of `label` or `align` may be in the same folder.
-    report = "measurements.html" if Results(folder).exists else REPORT_NAME
+    report = "measurements.html" if has_results(folder) else REPORT_NAME
     staged = output_folder(folder, [TABLE_NAME, report], overwrite=overwrite)
-    with (
-        open_corpus(corpus, transcribed=bool(results), keep_early_labels=True, **reading) as opened,
-        staged as stage,
-    ):
-        names = read_phone_map(options.get("phone_map"), Problems())
-        recordings = [
-            _annotated(r, list(results.values()), names) for r in opened.corpus.recordings
-        ]
+    opening = open_corpus(corpus, keep_early_labels=True, keep_predictions=is_drafted, **reading)
+    with opening as opened, staged as stage:
+        recordings = opened.whole.recordings
         tokens = [token for each in recordings for token in tokens_of(each)]
         if not (tracks or tokens):
             raise SpeechmaniError(
@@ -139,7 +120,7 @@ def measure(
             if len(rows) <= _MOST_WORKBOOK_ROWS:
                 write_workbook(stage / "measurements.xlsx", list(columns), rows)
             _write_settings(stage / "settings.json", measured, methods)
-            write_measurement_report(stage / report, opened.corpus, measured, methods)
+            write_measurement_report(stage / report, opened.whole, measured, methods)
     return MeasureResult(columns, methods, opened.skipped, folder / TABLE_NAME, folder / report)
 
 
@@ -170,25 +151,6 @@ def _burg(tracker: str, ceiling_hz: float | None) -> BurgTracker | None:
     if tracker == "learned":
         return None
     return BurgTracker() if ceiling_hz is None else BurgTracker(ceiling_hz)
-
-
-def _annotated(
-    recording: Recording, results: Sequence[Results], names: Mapping[str, str]
-) -> Recording:
-    """With the labels of the last results that hold the recording, or else the corpus's own."""
-    if not any(tier.key for tier in recording.tiers):
-        words = tier.segments if (tier := word_tier(recording.tiers)) else ()
-        recording = replace(recording, words=tuple(words), tiers=())
-    draft = next(filter(None, (each.read(recording) for each in reversed(results))), None)
-    if draft is None:
-        return recording
-    tiers: dict[TierKey, Sequence[Segment]] = {}
-    for speaker, phones, aligned in draft.by_speaker():
-        tiers[TierKey(speaker, "phones")] = [
-            replace(s, label=names.get(s.label, s.label)) for s in phones
-        ]
-        tiers[TierKey(speaker, "words")] = aligned or recording.words
-    return recording.with_annotation(with_turns(Annotation.from_tiers(tiers)))
 
 
 def _write_tracks(folder: Path, part: Part, tracks: RecordingTracks) -> None:

@@ -8,7 +8,8 @@ from typing import Unpack
 
 from speechmani.base import SpeechmaniError, StartingOptions, StrPath, replacing, step, use_workers
 from speechmani.features import Whisper, choose_front_end
-from speechmani.jobs._open_corpus import corpus_options, inventory_of, open_corpus
+from speechmani.jobs._learning import inventory_of
+from speechmani.jobs._open_corpus import corpus_options, open_corpus
 from speechmani.phones import PRIOR_FILE, fine_tuned, labelled_tokens, load_prior
 
 

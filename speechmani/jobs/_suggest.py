@@ -27,6 +27,7 @@ from speechmani.corpus import (
     write_worksheet,
 )
 from speechmani.features import Frames
+from speechmani.jobs._learning import plan_learning
 from speechmani.jobs._open_corpus import corpus_options, open_corpus
 from speechmani.phones import PhoneModel, Trainer, choose_tokens, labelled_tokens
 
@@ -72,7 +73,7 @@ def suggest(
     refuse_existing_worksheet(folder)
     reading = corpus_options(options, StartingOptions)
     with open_corpus(corpus, **reading) as opened, staged_folder(folder) as stage:
-        learning = opened.plan(options)
+        learning = plan_learning(opened, options)
         frames, recordings, model = opened.frames(), opened.corpus.recordings, None
         if learning.inventory or len({token.label for token in labelled_tokens(recordings)}) > 1:
             with step("Learning"):

@@ -11,7 +11,8 @@ from speechmani.base import (
     replacing,
     step,
 )
-from speechmani.jobs._open_corpus import open_transcribed
+from speechmani.jobs._learning import frames_to_learn_from
+from speechmani.jobs._transcripts import open_transcribed, use_transcripts
 from speechmani.phones import (
     MODEL_FILE,
     Trainer,
@@ -44,8 +45,8 @@ def train(corpus: StrPath, model: StrPath, **options: Unpack[TrainingOptions]) -
     MODEL_FILE.refuse_to_replace_other_files(path)
     with open_transcribed(corpus, options, TrainingOptions) as opened, replacing(path) as scratch:
         scratch.touch()  # An unwritable place is refused before the slow work.
-        opened.use_transcripts(options)
-        frames, learning = opened.to_learn_from(options)
+        use_transcripts(opened, options)
+        frames, learning = frames_to_learn_from(opened, options)
         recordings = opened.corpus.recordings
         with step("Learning"):
             trained = Trainer(frames, recordings, learning).fit(recordings)

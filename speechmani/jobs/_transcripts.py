@@ -1,32 +1,41 @@
 """The step that `align`, `label`, `train` and `check` share: using a corpus's transcripts."""
 
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from typing import Any
 
 from speechmani.base import (
     PAUSE,
     AligningOptions,
     Segment,
     SpeechmaniError,
+    StrPath,
+    TrainingOptions,
     TranscriptOptions,
+    chosen,
     counted,
     step,
     warn,
 )
 from speechmani.corpus import (
+    Annotation,
     Corpus,
-    Interval,
     Problem,
     Recording,
     Speller,
+    TierKey,
     Transcripts,
     around_middle,
     as_inventory,
     find_transcripts,
     is_silence,
+    nested,
+    overlaid,
     overlay,
     quoted,
     some,
 )
+from speechmani.jobs._open_corpus import OpenCorpus, corpus_options, open_corpus
 from speechmani.phones import Alignment, Intervals, align_transcripts, listener_for
 
 _SHORTEST_PAUSE_S = 0.02
@@ -34,6 +43,47 @@ _SHORTEST_PAUSE_S = 0.02
 
 def asks_for_transcripts(options: TranscriptOptions) -> bool:
     return any(options.get(name) for name in TranscriptOptions.__optional_keys__)
+
+
+def open_transcribed(
+    folder: StrPath, options: AligningOptions, group: Any, *, always: bool = False, **settings: Any
+) -> AbstractContextManager[OpenCorpus]:
+    """Open the corpus of a job whose `group` of options may name transcripts."""
+    reading = corpus_options(options, group)
+    transcribed = always or asks_for_transcripts(options)
+    settings["transcript_tier"] = options.get("transcript_tier")
+    return open_corpus(folder, transcribed=transcribed, **settings, **reading)
+
+
+def use_transcripts(opened: OpenCorpus, options: TrainingOptions) -> str:
+    """Make labels of the transcripts, if the options ask for that. Give any credit due."""
+    aligning = chosen(options, AligningOptions)
+    if not asks_for_transcripts(options):
+        mention_transcripts(opened.whole, aligning)
+        return ""
+    fresh = without_alignment(opened.whole)
+    alignment = aligned(fresh, aligning)[1]
+    opened.use(with_aligned_labels(fresh, alignment))
+    opened.add_problems(alignment.problems)
+    return listener_for(options.get("prior")).credit
+
+
+def without_alignment(corpus: Corpus) -> Corpus:
+    """An earlier alignment gives way to the new one. Its corrections stay."""
+    kept = (
+        r.with_annotation(r.annotation.where(lambda s: s.source != "aligned"))
+        for r in corpus.recordings
+    )
+    return replace(corpus, recordings=tuple(kept))
+
+
+def annotation_of(recording: Recording, alignment: Alignment) -> Annotation:
+    tiers = {}
+    for name, items in alignment.tiers.get(recording.name, {}).items():
+        speaker, _, level = name.rpartition(" - ")
+        key = TierKey(speaker, "words" if level == "words" else "phones")
+        tiers[key] = [replace(s, source="aligned") for s in items if s.duration_s > 0]
+    return Annotation.from_tiers(tiers)
 
 
 def transcripts_of(corpus: Corpus, options: AligningOptions) -> Transcripts:
@@ -85,19 +135,22 @@ def with_aligned_labels(corpus: Corpus, alignment: Alignment) -> Corpus:
         s.label for s in phones
     }
     silence = max(filter(is_silence, labels), default=PAUSE)
-    recordings = tuple(
-        replace(r, segments=tuple(overlay(_aligned_labels(r, alignment, silence), r.segments)))
-        for r in corpus.recordings
-    )
-    return replace(corpus, recordings=recordings)
+    recordings = []
+    for r in corpus.recordings:
+        found, own = annotation_of(r, alignment), r.annotation
+        labels_found = Annotation(phones=tuple(_aligned_labels(r, alignment, silence)))
+        whole = overlaid(
+            labels_found, own, found.only("words"), own.where(lambda s: s.source == "checked")
+        )
+        recordings.append(r.with_annotation(nested(whole)))
+    return replace(corpus, recordings=tuple(recordings))
 
 
 def _aligned_labels(recording: Recording, alignment: Alignment, silence: str) -> list[Segment]:
     """Doubtful words are left out, and so is the later of two phones that speakers say at once."""
     covered = sorted(alignment.covered.get(recording.name, ()), key=lambda s: s.start)
-    tiers = alignment.tiers.get(recording.name, {})
     phones: list[Segment] = []
-    for tier in (tier for name, tier in tiers.items() if name.endswith("phones")):
+    for tier in annotation_of(recording, alignment).only("phones").tiers().values():
         phones = overlay([s for s in tier if around_middle(covered, s)], phones)
     gaps = Intervals.of(phones).rest(0.0, recording.duration_s).edges.tolist()
     outside = Intervals.merged(covered).rest(0.0, recording.duration_s).edges.tolist()
@@ -109,7 +162,7 @@ def _aligned_labels(recording: Recording, alignment: Alignment, silence: str) ->
     for s in overlay([replace(pause, label=silence) for pause in kept], phones):
         if found and s.label == found[-1].label == silence and s.start - found[-1].end < 1e-3:
             s = replace(s, start=found.pop().start)
-        found.append(Interval(s.start, s.end, s.label, s.confidence, source="aligned"))
+        found.append(replace(s, source="aligned"))
     return found
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from speechmani.base import PAUSE, Segment
-from speechmani.corpus import Corpus, Interval, Problem, Recording, is_silence, read_samples
+from speechmani.corpus import Corpus, Problem, Recording, is_silence, read_samples
 from speechmani.report._page import spread, write_page
 from speechmani.report._sound import CLIP_RATE, clip
 from speechmani.report._strips import MOST_STRIPS, Strip, strip
@@ -59,7 +59,7 @@ def write_label_report(
         for segment in found:
             if segment.label == PAUSE:
                 continue
-            if segment.confidence is None or isinstance(segment, Interval):
+            if segment.confidence is None or segment.source != "predicted":
                 given[segment.label] += 1
             else:
                 predicted[segment.label].append(_Token(recording, segment, segment.confidence))

@@ -1,39 +1,37 @@
-"""Whatever happens to a results folder, the user's corrections stay, and no guess joins them."""
+"""What each program's edits do to a results folder."""
 
-import csv
-import os
-import random
 import shutil
-from contextlib import suppress
 from dataclasses import replace
-from itertools import count, pairwise
 from pathlib import Path
 
-import numpy as np
 import pytest
-from corpus_files import chirp, grid, grid_text, plain, segments, sound, text
-
-from speechmani import SpeechmaniError, SpeechmaniWarning
-from speechmani.base import Segment
-from speechmani.corpus import (
-    ChangedError,
-    Interval,
-    Results,
-    output_file,
-    output_folder,
-    read_annotation,
-    read_corpus,
+import soundfile
+import soxr
+from corpus_files import grid, plain, sound, text
+from results_files import (
+    Praat,
+    checked_rows,
+    open_table,
+    retype,
+    run,
+    save_table,
+    speech,
+    tiers_of,
 )
+
+from speechmani import Segment, SpeechmaniError, SpeechmaniWarning
+from speechmani.corpus import ChangedError, Results, output_file, output_folder, read_corpus
 
 GUESS = [Segment(0, 0.25, "m", 0.9), Segment(0.25, 0.5, "ə", 0.6), Segment(0.5, 1, "n", 0.7)]
 OTHER = [Segment(0, 0.4, "s", 0.5), Segment(0.4, 0.7, "i", 0.5), Segment(0.7, 1, "s", 0.5)]
+ALIGNED = [replace(phone, source="aligned") for phone in GUESS]
+WORDS = [Segment(0, 0.5, "mə", 0.9, source="aligned"), Segment(0.5, 1, "n", 0.9, source="aligned")]
 
 
 @pytest.fixture
 def corpus(tmp_path):
-    for name in ("a", "sub/b"):
-        sound(tmp_path / "corpus" / f"{name}.wav", chirp() * np.linspace(0, 1, 16000))
-    grid(tmp_path / "corpus" / "a.TextGrid", phones=[(0, 1, "")], words=[(0, 1, "man")])
+    for seed, name in enumerate(("a", "sub/b")):
+        speech(tmp_path / "corpus" / f"{name}.wav", seed)
     return read_corpus(tmp_path / "corpus")
 
 
@@ -43,102 +41,234 @@ def out(corpus, tmp_path):
     return tmp_path / "out"
 
 
-def run(corpus, out, guess=OTHER, **options):
-    """As `label` does. Give what the model would have learned from in the first recording."""
-    results = Results(out, **options)
-    corrected = results.corrected(corpus)
-    with output_folder(out) as stage:
-        tiers = [{"predicted": guess}] * len(corpus.recordings)
-        results.write(corrected.recordings, tiers, stage=stage)
-    return plain(corrected.recordings[0].segments)
+@pytest.fixture
+def aligned(corpus, tmp_path):
+    run(corpus, tmp_path / "out", ALIGNED, WORDS)
+    return tmp_path / "out"
 
 
-def open_grid(path):
-    return {tier.name: plain(tier.segments) for tier in read_annotation(path)}
+def learned(corpus, out, guess=OTHER, **options):
+    """Run again, and give what the model would have learned from in the first recording."""
+    return plain(run(corpus, out, guess, **options).recordings[0].segments)
 
 
-def save_grid(path, tiers):
-    text(path, grid_text(list(tiers.items())), "utf-16")
-
-
-def open_table(out):
-    with (out / "segments.csv").open(encoding="utf-8-sig", newline="") as file:
-        separator = file.read(5)[-1]
-        file.seek(0)
-        return list(csv.DictReader(file, delimiter=separator))
-
-
-def save_table(out, rows, separator=",", encoding="utf-8-sig"):
-    with (out / "segments.csv").open("w", encoding=encoding, errors="replace", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]), delimiter=separator)
-        writer.writeheader()
-        writer.writerows(rows)
-
-
-def retype(path, old, new):
-    text(path, path.read_text("utf-8").replace(old, new, 1))
-
-
-def checked_rows(out):
-    rows = (row for row in open_table(out) if row["source"] == "checked")
-    return [(float(row["start"]), float(row["end"]), row["label"]) for row in rows]
+def words_in_table(out):
+    return [(row["label"], row["word"]) for row in open_table(out) if row["file"] == "a.wav"]
 
 
 def test_a_changed_label_is_kept_and_learned_from_for_good(corpus, out):
     retype(out / "a.TextGrid", '"ə"', '"o"')
     for guess in (OTHER, GUESS, OTHER):
-        assert run(corpus, out, guess) == checked_rows(out) == [(0.25, 0.5, "o")]
-    tiers = open_grid(out / "a.TextGrid")
-    assert tiers["predicted"] == [(0, 0.25, "s"), (0.25, 0.5, "o"), (0.5, 0.7, "i"), (0.7, 1, "s")]
-    assert tiers["checked"] == [(0, 0.25, ""), (0.25, 0.5, "checked"), (0.5, 1, "")]
+        assert learned(corpus, out, guess) == checked_rows(out) == [(0.25, 0.5, "o")]
+    assert tiers_of(out / "a.TextGrid") == {
+        "predicted": [(0, 0.25, "s"), (0.25, 0.5, "o"), (0.5, 0.7, "i"), (0.7, 1, "s")],
+        "checked": [(0.25, 0.5, "checked")],
+    }
 
 
 def test_a_mark_checks_what_is_under_it_and_keeps_its_words(corpus, out):
-    marks = [(0, 0.52, "ok, Ana"), (0.52, 1, "")]
-    save_grid(out / "a.TextGrid", open_grid(out / "a.TextGrid") | {"Checked": marks})
-    assert run(corpus, out) == run(corpus, out) == plain(GUESS[:2])
-    assert open_grid(out / "a.TextGrid")["checked"] == marks
+    (window := Praat(out / "a.TextGrid"))["Checked"] = [(0, 0.52, "ok, Ana"), (0.52, 1, "")]
+    window.save()
+    assert learned(corpus, out) == learned(corpus, out) == plain(GUESS[:2])
+    assert tiers_of(out / "a.TextGrid")["checked"] == [(0, 0.52, "ok, Ana")]
 
 
 def test_an_emptied_interval_is_a_pause(corpus, out):
     retype(out / "a.TextGrid", '"n"', '""')
-    assert run(corpus, out) == run(corpus, out) == [(0.5, 1, "")]
+    assert learned(corpus, out) == learned(corpus, out) == [(0.5, 1, "")]
 
 
 @pytest.mark.parametrize(("separator", "encoding"), [(";", "cp1252"), ("\t", "utf-8-sig")])
+@pytest.mark.filterwarnings("ignore:.*garbled")
 def test_a_spreadsheet_changes_only_what_the_user_typed(corpus, out, separator, encoding):
     rows = open_table(out)
     rows[0]["label"], rows[2]["source"] = "b", "checked"
     save_table(out, rows[::-1], separator, encoding)
-    assert run(corpus, out) == checked_rows(out) == [(0, 0.25, "b"), (0.5, 1, "n")]
+    assert learned(corpus, out) == checked_rows(out) == [(0, 0.25, "b"), (0.5, 1, "n")]
 
 
-def test_tiers_that_the_user_adds_or_changes_stay(corpus, out):
-    mine = {"notes": [(0, 1, "creaky")], "words": [(0, 1, "men")]}
-    save_grid(out / "a.TextGrid", open_grid(out / "a.TextGrid") | mine)
+def saved_in(code_page):
+    return lambda content: content.decode().encode(code_page, "replace")
+
+
+def opened_in(code_page):
+    return lambda content: content.decode(code_page, "replace").encode("utf-8-sig")
+
+
+@pytest.mark.parametrize(
+    "garble",
+    [
+        *map(saved_in, ["ascii", "cp1250", "cp1251", "cp1252", "cp1253", "cp850", "mac_roman"]),
+        *map(opened_in, ["cp1250", "cp1251", "cp1252", "cp437", "mac_roman"]),
+        lambda content: saved_in("ascii")(content.replace("ā".encode(), b"a")),
+        lambda content: saved_in("ascii")(content).decode().encode("utf-8-sig"),
+    ],
+)
+def test_garbled_letters_are_no_corrections(corpus, tmp_path, garble):
+    labels = ["m", "ɛ", "é", "tʃ", "β", "ā", "š", "ɔ̃"]
+    phones = [Segment(n / 8, (n + 1) / 8, label, 0.5) for n, label in enumerate(labels)]
+    run(corpus, out := tmp_path / "out", phones)
+    table = out / "segments.csv"
+    table.write_bytes(garble(table.read_bytes().replace(b",m,0.5", b",b,0.5", 1)))
+    with pytest.warns(SpeechmaniWarning, match="garbled some letters"):
+        assert learned(corpus, out) == [(0, 0.125, "b")]
+
+
+def test_a_letter_that_was_typed_and_then_lost_stops_the_run(corpus, out):
+    rows = open_table(out)
+    rows[0]["label"] = "tʃ"
+    save_table(out, rows, encoding="cp1252")
+    with pytest.raises(SpeechmaniError, match=r"not saved as UTF-8, so 't\?' at 0.0 s of a.wav"):
+        learned(corpus, out)
+
+
+def test_replacing_a_letter_everywhere_is_a_correction(corpus, out):
+    table = out / "segments.csv"
+    table.write_text(table.read_text("utf-8").replace("ə", "ɛ"), "utf-8")
+    assert learned(corpus, out) == [(0.25, 0.5, "ɛ")]
+
+
+def test_tiers_that_the_user_adds_or_changes_stay(corpus, tmp_path):
+    grid(corpus.root / "a.TextGrid", phones=[(0, 1, "")], notes=[(0, 1, "loud")])
+    run(corpus := read_corpus(corpus.root), out := tmp_path / "out", GUESS)
+    mine = {"voice": [(0, 1, "creaky")], "notes": [(0, 1, "soft")]}
+    (window := Praat(out / "a.TextGrid")).update(mine)
+    window.save()
     for _ in range(2):
-        with pytest.warns(SpeechmaniWarning, match="'words' differs from the corpus's"):
-            assert run(corpus, out) == []
-    assert mine.items() <= open_grid(out / "a.TextGrid").items()
+        with pytest.warns(SpeechmaniWarning, match="'notes' differs from the corpus's"):
+            assert learned(corpus, out) == []
+    assert mine.items() <= tiers_of(out / "a.TextGrid").items()
 
 
-def test_praat_saves_the_copy_that_it_opened_before_the_last_run(corpus, out):
-    opened = open_grid(out / "a.TextGrid")
-    run(corpus, out)
-    opened["predicted"][1] = (0.25, 0.5, "o")
-    save_grid(out / "a.TextGrid", opened)
-    assert run(corpus, out) == [(0.25, 0.5, "o")]
+def edit(corpus, out, at, label):
+    """Relabel one phone, as the editor does."""
+    results, take = Results(out, corpus.recordings), corpus.recordings[0]
+    phones = list((draft := results.read(take)).annotation.phones)
+    phones[at] = Segment(phones[at].start, phones[at].end, label, source="checked")
+    return results.save(
+        take, replace(draft.annotation, phones=tuple(phones)), opened=draft.annotation
+    )
 
 
-def contradict(out):
-    retype(out / "a.TextGrid", '"ə"', '"o"')
+@pytest.mark.parametrize("decimals", [5, 17])
+def test_a_save_from_an_old_window_changes_only_what_was_changed_in_it(corpus, out, decimals):
+    edit(corpus, out, 0, "b")
+    window = Praat(out / "a.TextGrid")
+    for at, label in ((0, "p"), (1, "o"), (2, "ŋ")):
+        edit(corpus, out, at, label)
+    window["notes"], window.end = [(0, 1, "creaky")], round(window.end, decimals)
+    window.save()
+    assert [label for *_, label in learned(corpus, out)] == ["p", "o", "ŋ"]
+    assert tiers_of(out / "a.TextGrid")["notes"] == [(0, 1, "creaky")]
+
+
+def test_an_old_guess_typed_again_is_told_from_an_old_copy(corpus, tmp_path):
+    run(corpus, out := tmp_path / "out", [Segment(0, 1, "a", 0.5)])
+    old = Praat(out / "a.TextGrid")
+    run(corpus, out, guess := [Segment(0, 1, "e", 0.5)])
+    old.save()
+    assert learned(corpus, out, guess) == []
+    retype(out / "a.TextGrid", '"e"', '"a"')
+    assert learned(corpus, out, guess) == [(0, 1, "a")]
+
+
+@pytest.mark.parametrize("first", ["editor", "table"])
+def test_two_labels_for_one_interval_are_both_kept(corpus, out, first):
+    window = Praat(out / "a.TextGrid")
+    if first == "editor":
+        edit(corpus, out, 1, "u")
+    else:
+        retype(out / "segments.csv", "0.5,ə", "0.5,u")
+        learned(corpus, out)
+    window["predicted"][1] = (0.25, 0.5, "o")
+    window.save()
+    for _ in range(2):
+        with pytest.warns(SpeechmaniWarning, match="1 correction met another"):
+            assert learned(corpus, out) == [(0.25, 0.5, "u")]
+    window = Praat(out / "a.TextGrid")
+    assert (0.25, 0.5, "o") in window.pop("predicted (conflict)")
+    window.save()
+    learned(corpus, out)
+    assert "predicted (conflict)" not in tiers_of(out / "a.TextGrid")
+
+
+def test_new_times_from_praat_go_with_a_new_label_from_the_table(corpus, out):
     retype(out / "segments.csv", "0.5,ə", "0.5,u")
+    window = Praat(out / "a.TextGrid")
+    window["predicted"][:2] = [(0, 0.3, "m"), (0.3, 0.5, "ə")]
+    window.save()
+    assert learned(corpus, out) == [(0, 0.3, "m"), (0.3, 0.5, "u")]
+
+
+def test_a_renamed_tier_keeps_its_name_and_its_corrections(corpus, out):
+    window = Praat(out / "a.TextGrid")
+    window["predicted"][1] = (0.25, 0.5, "o")
+    window.rename("predicted", "segments")
+    window.save()
+    assert learned(corpus, out) == learned(corpus, out) == [(0.25, 0.5, "o")]
+    assert list(tiers_of(out / "a.TextGrid")) == ["segments", "checked"]
+
+
+@pytest.mark.parametrize("tier", ["phones", "words"])
+def test_an_edge_that_a_word_and_a_phone_share_moves_on_both(corpus, aligned, tier):
+    window = Praat(aligned / "a.TextGrid")
+    (start, _, left), (_, end, right) = window[tier][-2:]
+    window[tier][-2:] = [(start, 0.9, left), (0.9, end, right)]
+    window.save()
+    Results(aligned, corpus.recordings).write([], [])
+    for _ in range(2):
+        tiers = tiers_of(aligned / "a.TextGrid")
+        assert tiers["words"] == [(0, 0.9, "mə"), (0.9, 1, "n")]
+        assert tiers["phones"] == [(0, 0.25, "m"), (0.25, 0.9, "ə"), (0.9, 1, "n")]
+        assert words_in_table(aligned) == [("m", "mə"), ("ə", "mə"), ("n", "n")]
+        assert bool(checked_rows(aligned)) == (tier == "phones")
+        stored = Results(aligned, corpus.recordings).read(corpus.recordings[0]).annotation
+        run(corpus, aligned, stored.phones, stored.words)
+
+
+def test_a_correction_leaves_no_sliver_of_pause(corpus, aligned):
+    retype(aligned / "a.TextGrid", '"ə"', '"o"')
+    shifted = [replace(ALIGNED[0], end=0.248), replace(ALIGNED[1], start=0.248, end=0.503)]
+    run(corpus, aligned, [*shifted, replace(ALIGNED[2], start=0.503)], WORDS)
+    assert tiers_of(aligned / "a.TextGrid")["phones"] == [
+        (0, 0.25, "m"),
+        (0.25, 0.5, "o"),
+        (0.5, 1, "n"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "words"),
+    [
+        ({0: "mo"}, [(0, 0.5, "mo"), (0.5, 1, "n")]),
+        ({0: "mo", 1: "mo"}, [(0, 0.5, "mo"), (0.5, 1, "n")]),
+        ({1: "n"}, [(0, 0.25, "mə"), (0.25, 1, "n")]),
+        ({0: "m", 1: "ə"}, [(0, 0.25, "m"), (0.25, 0.5, "ə"), (0.5, 1, "n")]),
+    ],
+)
+def test_the_word_column_is_corrected_like_the_tier(corpus, aligned, typed, words):
+    rows = open_table(aligned)
+    for at, word in typed.items():
+        rows[at]["word"] = word
+    save_table(aligned, rows)
+    for _ in range(2):
+        run(corpus, aligned, ALIGNED, WORDS)
+        assert tiers_of(aligned / "a.TextGrid")["words"] == words
+
+
+def test_a_word_of_the_corpus_is_corrected_on_its_own_tier(corpus, tmp_path):
+    grid(corpus.root / "a.TextGrid", phones=[(0, 1, "")], word=[(0, 1, "man")])
+    run(corpus := read_corpus(corpus.root), out := tmp_path / "out", GUESS)
+    retype(out / "a.TextGrid", '"man"', '"men"')
+    for _ in range(2):
+        run(corpus, out, GUESS)
+        assert list(tiers_of(out / "a.TextGrid")) == ["phones", "word", "predicted"]
+        assert words_in_table(out) == [("m", "men"), ("ə", "men"), ("n", "men")]
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (contradict, "Make the two agree"),
         (lambda out: text(out / "a.TextGrid", "half saved"), "cannot be read"),
         (lambda out: save_table(out, open_table(out)[1:]), "1 row had been deleted"),
         (lambda out: save_table(out, [r | {"note": "x"} for r in open_table(out)]), "'note'"),
@@ -147,22 +277,57 @@ def contradict(out):
     ],
 )
 def test_what_cannot_be_kept_stops_the_run_unless_overwritten(corpus, out, change, message):
+    edit(corpus, out, 0, "b")
     change(out)
     before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
     with pytest.raises(SpeechmaniError, match=f"{message}.*--overwrite"):
-        run(corpus, out)
+        learned(corpus, out)
     assert before == {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
-    run(corpus, out, overwrite=True)
-    run(corpus, out)
+    assert learned(corpus, out, overwrite=True) == learned(corpus, out) == [(0, 0.25, "b")]
 
 
 def test_another_corpus_neither_erases_corrections_nor_learns_from_them(corpus, out, tmp_path):
-    retype(out / "a.TextGrid", '"ə"', '"o"')
-    sound(tmp_path / "namesake" / "a.wav", chirp() * np.linspace(1, 0, 16000))
+    edit(corpus, out, 1, "o")
     with pytest.raises(SpeechmaniError, match="corrections of another recording"):
-        run(read_corpus(tmp_path / "namesake"), out)
-    run(read_corpus(sound(tmp_path / "stranger" / "c.wav").parent), out)
-    assert run(corpus, out) == [(0.25, 0.5, "o")]
+        learned(read_corpus(speech(tmp_path / "namesake" / "a.wav", 7).parent), out)
+    with pytest.warns(SpeechmaniWarning, match="no recording in this corpus has the sound of a"):
+        assert learned(read_corpus(speech(tmp_path / "stranger" / "c.wav", 8).parent), out) == []
+    assert learned(corpus, out) == [(0.25, 0.5, "o")]
+
+
+@pytest.mark.parametrize("along", [None, shutil.move, shutil.copyfile])
+def test_corrections_follow_audio_that_is_moved_and_resampled(corpus, out, along):
+    retype(out / "a.TextGrid", '"ə"', '"o"')
+    retype(out / "segments.csv", ",n,0.7", ",ŋ,0.7")
+    samples, rate = soundfile.read(old := corpus.root / "a.wav")
+    sound(corpus.root / "ana" / "first.flac", soxr.resample(samples, rate, 8000) / 2, rate=8000)
+    old.unlink()
+    if along:
+        (out / "ana").mkdir()
+        along(out / "a.TextGrid", out / "ana" / "first.TextGrid")
+    for _ in range(2):
+        assert learned(read_corpus(corpus.root), out) == [(0.25, 0.5, "o"), (0.5, 1, "ŋ")]
+    assert not (out / "a.TextGrid").exists()
+
+
+@pytest.mark.parametrize("change", ["trimmed", "replaced", "replaced after four seconds"])
+def test_times_are_not_read_for_another_sound(tmp_path, change):
+    samples, _ = soundfile.read(take := speech(tmp_path / "corpus" / "a.wav", 0, seconds=8))
+    run(read_corpus(take.parent), tmp_path / "out", GUESS)
+    kept = {"trimmed": samples[800:], "replaced": samples[::-1]}
+    sound(take, kept.get(change, [*samples[:64000], *samples[:64000]]))
+    [recording] = read_corpus(take.parent).recordings
+    with pytest.raises(SpeechmaniError, match=r"a\.wav has been replaced or trimmed"):
+        Results(tmp_path / "out", [recording]).read(recording)
+
+
+def test_a_deleted_textgrid_comes_back_and_an_emptied_folder_starts_afresh(corpus, out):
+    edit(corpus, out, 1, "o")
+    (out / "a.TextGrid").unlink()
+    assert learned(corpus, out) == [(0.25, 0.5, "o")]
+    for name in ("a.TextGrid", "segments.csv"):
+        (out / name).unlink()
+    assert learned(corpus, out) == []
 
 
 def test_a_table_that_a_spreadsheet_holds_open(corpus, out, monkeypatch):
@@ -173,33 +338,29 @@ def test_a_table_that_a_spreadsheet_holds_open(corpus, out, monkeypatch):
 
     monkeypatch.setattr(Path, "open", refuse)
     with pytest.raises(SpeechmaniError, match=r"segments\.csv: .* open in a spreadsheet"):
-        Results(out).corrected(corpus)
+        Results(out, corpus.recordings).corrected(corpus)
 
 
 def test_a_save_does_not_undo_what_praat_saved_meanwhile(corpus, out):
-    results, take = Results(out), corpus.recordings[0]
-    draft = results.read(take)
-    tier = {"predicted": [Interval(0, 0.25, "b", source="checked"), *draft.intervals[1:]]}
-    saved = results.save(take, tier, version=draft.version)
+    results, take = Results(out, corpus.recordings), corpus.recordings[0]
+    saved = edit(corpus, out, 0, "b")
     assert saved == results.read(take)
     retype(out / "a.TextGrid", '"ə"', '"o"')
     with pytest.raises(ChangedError):
-        results.save(take, tier, version=saved.version)
-    results.write_table(corpus.recordings)
+        results.save(take, saved.annotation, opened=saved.annotation)
+    results.write([], [])
     assert checked_rows(out) == [(0, 0.25, "b"), (0.25, 0.5, "o")]
 
 
-def test_an_alignment_is_corrected_like_a_prediction(corpus, tmp_path):
-    out, take = tmp_path / "aligned", corpus.recordings[1:]
-    tiers = [{"words": segments([(0, 1, "mən")]), "phones": GUESS}]
-    Results(out).write(take, tiers)
-    retype(out / "sub" / "b.TextGrid", '"n"', '"ŋ"')
-    Results(out).write(take, tiers)
-    assert [(row["label"], row["source"], row["word"]) for row in open_table(out)] == [
-        ("m", "aligned", "mən"),
-        ("ə", "aligned", "mən"),
-        ("ŋ", "checked", "mən"),
-    ]
+def test_a_folder_that_lost_its_hidden_record_keeps_its_corrections(corpus, aligned):
+    retype(aligned / "a.TextGrid", '"ə"', '"o"')
+    run(corpus, aligned, ALIGNED, WORDS)
+    retype(aligned / "a.TextGrid", '"m"', '"b"')
+    shutil.rmtree(aligned / ".speechmani")
+    with pytest.warns(SpeechmaniWarning, match="no record"):
+        run(corpus, aligned, ALIGNED, WORDS)
+    assert checked_rows(aligned) == [(0, 0.25, "b"), (0.25, 0.5, "o")]
+    assert list(tiers_of(aligned / "a.TextGrid")) == ["words", "phones", "checked"]
 
 
 @pytest.mark.parametrize("where", ["folder", "file"])
@@ -223,120 +384,3 @@ def test_only_our_own_unchanged_bytes_are_replaced(tmp_path, where):
     with pytest.raises(SpeechmaniError, match="has changed since"):
         write("third")
     assert path.read_text() == "edited"
-
-
-class Killed(BaseException):
-    pass
-
-
-class User:
-    """Does things to a results folder at random, and remembers every correction."""
-
-    def __init__(self, corpus, out, seed):
-        self.corpus, self.out, self.random = corpus, out, random.Random(seed)
-        self.labels = (f"x{number}" for number in count())
-        self.corrections = {recording.name: set() for recording in corpus.recordings}
-        self.since_last_run = {}
-        self.run()
-
-    def guess(self):
-        times = [0, *sorted(self.random.sample(range(10, 1000, 10), 7)), 1000]
-        labels = self.random.choices(["a", "ʃ", "n", ""], k=8)
-        return [
-            Segment(start / 1000, end / 1000, label, self.random.random())
-            for (start, end), label in zip(pairwise(times), labels, strict=True)
-        ]
-
-    def run(self):
-        run(self.corpus, self.out, self.guess())
-        self.since_last_run.clear()
-        for name, wanted in self.corrections.items():
-            assert wanted <= set(open_grid(self.path(name))["predicted"])
-        named = [each for found in self.corrections.values() for each in found if each[2]]
-        assert sorted(checked_rows(self.out)) == sorted(named)
-
-    def kill(self):
-        """From some step on nothing reaches the disk, not even the tidying up."""
-        steps, last = count(), self.random.randrange(40)
-
-        def dying(act):
-            def step(*arguments, **options):
-                if next(steps) >= last:
-                    raise Killed
-                return act(*arguments, **options)
-
-            return step
-
-        with pytest.MonkeyPatch.context() as patch, suppress(Killed):
-            for name in ("replace", "rename", "unlink"):
-                patch.setattr(Path, name, dying(getattr(Path, name)))
-            run(self.corpus, self.out, self.guess())
-
-    def path(self, name):
-        return (self.out / name).with_suffix(".TextGrid")
-
-    def correct(self, name, where, *intervals):
-        """Give whether it may be done: two that contradict each other would stop the next run."""
-        start, end = intervals[0][0], intervals[-1][1]
-        near = {each for each in self.corrections[name] if each[0] < end and start < each[1]}
-        if any(self.since_last_run.get((name, each), where) != where for each in near):
-            return False
-        if any(each[0] < start or end < each[1] for each in near):
-            return False
-        self.corrections[name] = self.corrections[name] - near | set(intervals)
-        self.since_last_run |= {(name, each): where for each in intervals}
-        return True
-
-    def edit_textgrid(self):
-        name = self.random.choice(list(self.corrections))
-        tiers = open_grid(self.path(name))
-        tier, at = tiers["predicted"], self.random.randrange(len(tiers["predicted"]))
-        start, end = tier[at][0], tier[at : at + 2][-1][1]
-        middle = round(start + (end - start) * self.random.uniform(0.3, 0.7), 4)
-        size, new = self.random.choice(
-            [
-                (1, [(*tier[at][:2], next(self.labels))]),
-                (2, [(start, end, next(self.labels))]),
-                (2, [(start, middle, next(self.labels)), (middle, end, next(self.labels))]),
-            ]
-        )
-        if end - start > 0.009 and self.correct(name, "grid", *new):
-            tier[at : at + size] = new
-            save_grid(self.path(name), tiers)
-
-    def mark(self):
-        name = self.random.choice(list(self.corrections))
-        tiers = open_grid(self.path(name))
-        start, end, label = self.random.choice(tiers["predicted"])
-        marks = [mark for mark in tiers.get("checked", []) if mark[2]]
-        is_free = not any(mark[0] < end and start < mark[1] for mark in marks)
-        if is_free and self.correct(name, "grid", (start, end, label)):
-            save_grid(self.path(name), tiers | {"checked": sorted([*marks, (start, end, "ok")])})
-
-    def edit_table(self):
-        row = self.random.choice(rows := open_table(self.out))
-        row["label"] = next(self.labels)
-        if self.correct(
-            row["file"], "table", (float(row["start"]), float(row["end"]), row["label"])
-        ):
-            self.random.shuffle(rows)
-            save_table(self.out, rows, self.random.choice(",;\t"))
-
-    def copy_folder(self):
-        target = self.out.with_name(next(self.labels))
-        self.out = shutil.copytree(self.out, target, copy_function=shutil.copyfile)
-
-    def change_times(self):
-        for path in self.out.rglob("*"):
-            os.utime(path, (0, self.random.randrange(2**31)))
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_no_correction_is_ever_lost_or_invented(corpus, tmp_path, seed):
-    bare = replace(corpus, recordings=tuple(replace(r, tiers=()) for r in corpus.recordings))
-    user = User(bare if seed % 2 else corpus, tmp_path / "out", seed)
-    acts = [user.run, user.kill, user.edit_textgrid, user.edit_table, user.mark]
-    for act in user.random.choices([*acts * 2, user.copy_folder, user.change_times], k=40):
-        act()
-    user.run()
-    assert any(user.corrections.values())

@@ -1,5 +1,7 @@
 """What we write for a corpus, and what happens when it comes back as input."""
 
+import shutil
+
 import numpy as np
 import pytest
 import soundfile
@@ -27,10 +29,9 @@ def root(tmp_path):
 
 def write(root, out, **options):
     corpus = read_corpus(root, **options)
-    results = Results(out)
-    results.write(
-        results.corrected(corpus).recordings, [{"predicted": FOUND}, {"predicted": FOUND[1:]}]
-    )
+    results = Results(out, corpus.recordings)
+    found = zip(results.corrected(corpus).recordings, (FOUND, FOUND[1:]), strict=True)
+    results.write([recording.with_segments(phones) for recording, phones in found], ["phones"])
     return out
 
 
@@ -69,7 +70,7 @@ def test_predictions_are_learned_from_only_on_request(root, tmp_path):
         assert labels(root, labels=[source], tier="predicted", strict=True)[1] == plain(FOUND[1:2])
     again = write(root, tmp_path / "again", labels=[out], tier="predicted")
     names = [tier.name for tier in read_annotation(again / "wav" / "b.TextGrid")]
-    assert names == ["predicted (earlier)", "predicted"]
+    assert names == ["predicted"]
 
 
 def test_an_output_folder_is_not_a_corpus(root, tmp_path):
@@ -81,6 +82,7 @@ def test_nobodys_labels_are_overwritten(root, tmp_path):
     with pytest.raises(SpeechmaniError, match=r"1\.TextGrid: .* an input file"):
         write(root, root)
     out = write(root, tmp_path / "out")
+    shutil.rmtree(out / ".speechmani")
     with pytest.raises(SpeechmaniError, match="an input file"):
         write(root, out, labels=[out / "segments.csv"])
     grid(tmp_path / "mine" / "wav" / "b.TextGrid")

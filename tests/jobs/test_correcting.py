@@ -35,8 +35,7 @@ def test_a_correction_is_kept_and_serves_other_commands(recordings, tmp_path):
     for _ in range(2):
         assert jobs.label(recordings, out, **QUICK).checked == 1
         assert checked_rows(out) == ["ɣ"]
-    with pytest.warns(SpeechmaniWarning, match="checked ones are learned from"):
-        assert "ɣ" in jobs.train(recordings, tmp_path / "a.model", labels=out, **QUICK).phones
+    assert "ɣ" in jobs.train(recordings, tmp_path / "a.model", labels=out, **QUICK).phones
     with pytest.warns(SpeechmaniWarning, match=r"Of \d+ labels, 1 had been checked"):
         jobs.train(recordings, tmp_path / "a.model", labels=out, tier="predicted", **QUICK)
 

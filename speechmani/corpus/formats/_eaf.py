@@ -34,8 +34,8 @@ def read_eaf(path: Path, audio_name: str | None) -> tuple[Tier, ...]:
     document = parse_eaf(path)
     try:
         shift_ms = offset_ms(document, path, audio_name or path.name)
-        stretches = _stretches(document)
-        return tuple(_tier(tier, stretches, shift_ms) for tier in document.findall("TIER"))
+        stretches = stretches_of(document)
+        return tuple(tier_from(tier, stretches, shift_ms) for tier in document.findall("TIER"))
     except (KeyError, ValueError, OverflowError) as error:
         raise FileError(
             path, f"a time or a link between annotations is damaged ({error}). Save it from ELAN."
@@ -86,7 +86,7 @@ def offset_ms(document: Element, path: Path, audio_name: str) -> int:
     return int(best.offset_ms) if best else 0
 
 
-def _stretches(document: Element) -> dict[str, Stretch]:
+def stretches_of(document: Element) -> dict[str, Stretch]:
     """Place every annotation, including those that have only a parent or an order."""
     slots = {s.attrib["TIME_SLOT_ID"]: s.get("TIME_VALUE") for s in document.iter("TIME_SLOT")}
     times = {slot: float(int(ms)) for slot, ms in slots.items() if ms is not None}
@@ -151,7 +151,7 @@ def _spread_slots(successors: dict[str, str], times: dict[str, float]) -> None:
         times.update({slot: times[first] + step * n for n, slot in enumerate(run[1:-1], start=1)})
 
 
-def _tier(tier: Element, stretches: Mapping[str, Stretch], shift_ms: int) -> Tier:
+def tier_from(tier: Element, stretches: Mapping[str, Stretch], shift_ms: int) -> Tier:
     found = sorted(
         (*stretches[each.attrib["ANNOTATION_ID"]], each.findtext("ANNOTATION_VALUE", ""))
         for each in tier.findall("ANNOTATION/*")

@@ -3,7 +3,8 @@
 import mimetypes
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -11,10 +12,17 @@ from typing import Self
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from speechmani.corpus._intervals import lanes
+from speechmani.base import Segment
+from speechmani.corpus._intervals import around_middle, in_order, lanes, overlapping
 from speechmani.corpus._problems import FileError, Note, quoted
 from speechmani.corpus._records import Tier
-from speechmani.corpus.formats._eaf import media_links, offset_ms, parse_eaf
+from speechmani.corpus.formats._eaf import (
+    media_links,
+    offset_ms,
+    parse_eaf,
+    stretches_of,
+    tier_from,
+)
 
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
@@ -86,33 +94,74 @@ class ElanDocument:
 
     def add(self, tiers: Sequence[Tier], note: Note) -> None:
         """A tier whose `parent` is in the file goes under it, and must lie within its labels."""
-        slots, keys = self._unused("ts", "TIME_SLOT_ID"), self._unused("a", "ANNOTATION_ID")
-        order, number = self._time_order(), None
         for tier in [lane for whole in tiers for lane in lanes(whole, note)]:
-            element = self._new_tier(tier, note)
-            for segment in (segment for segment in tier.segments if segment.label):
-                times = [round(1000 * t) - self._shift_ms for t in (segment.start, segment.end)]
-                if self._shift_ms and times[1] <= 0:
-                    continue  # ELAN shows no sound before the media's offset.
-                times[0] = max(times[0], 0) if self._shift_ms else times[0]
-                self._require_holdable(tier, segment.label, *times)
-                number = next(keys)
-                kept = SubElement(
-                    SubElement(element, "ANNOTATION"), "ALIGNABLE_ANNOTATION", ANNOTATION_ID=number
-                )
-                for end, time in enumerate(times, start=1):
-                    SubElement(
-                        order, "TIME_SLOT", TIME_SLOT_ID=(slot := next(slots)), TIME_VALUE=str(time)
-                    )
-                    kept.set(f"TIME_SLOT_REF{end}", slot)
-                SubElement(kept, "ANNOTATION_VALUE").text = segment.label
-        for counter in self._root.findall("HEADER/PROPERTY[@NAME='lastUsedAnnotationId']"):
-            counter.text = number[1:] if number else counter.text
-        self._sort_slots()
+            self._append(self._new_tier(tier, note), [s for s in tier.segments if s.label])
+
+    def update(self, name: str, segments: Sequence[Segment]) -> tuple[Segment, ...]:
+        """Put these labels on one of the user's tiers, and give those that it then has.
+
+        Its annotations stay, since translations and glosses may hang on them.
+        """
+        tier = next(each for each in self._root.findall("TIER") if each.get("TIER_ID") == name)
+        stretches, unplaced = stretches_of(self._root), set(segments)
+        slots = {slot.get("TIME_SLOT_ID"): slot for slot in self._time_order()}
+        for annotation in tier.findall("ANNOTATION/*"):
+            start, end, _ = stretches[annotation.attrib["ANNOTATION_ID"]]
+            had = Segment((start + self._shift_ms) / 1000, (end + self._shift_ms) / 1000, "")
+            own = [s for s in overlapping(segments, had) if around_middle([had], s)]
+            unplaced -= set(own)
+            for value in annotation.iter("ANNOTATION_VALUE"):
+                value.text = _NOT_XML.sub(" ", " ".join(s.label for s in own))
+            for number, time in enumerate((own[0].start, own[-1].end) if own else (), start=1):
+                if (slot := slots.get(annotation.get(f"TIME_SLOT_REF{number}"))) is not None:
+                    slot.set("TIME_VALUE", str(round(1000 * time) - self._shift_ms))
+        is_timed = tier.find("ANNOTATION/REF_ANNOTATION") is None and not tier.get("PARENT_REF")
+        self._append(tier, in_order(unplaced) if is_timed else [])
+        return tier_from(tier, stretches_of(self._root), self._shift_ms).segments
+
+    def as_held(self, segments: Iterable[Segment]) -> tuple[Segment, ...]:
+        """The labels as the file would give them back: in milliseconds, from the media's offset."""
+        times = (
+            (s, max(round(1000 * s.start), self._shift_ms), round(1000 * s.end)) for s in segments
+        )
+        return tuple(
+            replace(s, start=start / 1000, end=end / 1000)
+            for s, start, end in times
+            if s.label and start < end
+        )
+
+    def set_property(self, name: str, value: str) -> None:
+        """ELAN keeps a document's properties when it saves."""
+        [header] = self._root.findall("HEADER")
+        found = header.find(f"PROPERTY[@NAME='{name}']")
+        (SubElement(header, "PROPERTY", NAME=name) if found is None else found).text = value
 
     def to_bytes(self) -> bytes:
         ElementTree.indent(self._root, "    ")
         return ElementTree.tostring(self._root, "UTF-8", xml_declaration=True) + b"\n"
+
+    def _append(self, tier: Element, segments: Iterable[Segment]) -> None:
+        slots, keys = self._unused("ts", "TIME_SLOT_ID"), self._unused("a", "ANNOTATION_ID")
+        order, number = self._time_order(), None
+        for segment in segments:
+            times = [round(1000 * t) - self._shift_ms for t in (segment.start, segment.end)]
+            if self._shift_ms and times[1] <= 0:
+                continue  # ELAN shows no sound before the media's offset.
+            times[0] = max(times[0], 0) if self._shift_ms else times[0]
+            self._require_holdable(tier.attrib["TIER_ID"], segment.label, *times)
+            number = next(keys)
+            kept = SubElement(
+                SubElement(tier, "ANNOTATION"), "ALIGNABLE_ANNOTATION", ANNOTATION_ID=number
+            )
+            for end, time in enumerate(times, start=1):
+                SubElement(
+                    order, "TIME_SLOT", TIME_SLOT_ID=(slot := next(slots)), TIME_VALUE=str(time)
+                )
+                kept.set(f"TIME_SLOT_REF{end}", slot)
+            SubElement(kept, "ANNOTATION_VALUE").text = segment.label
+        for counter in self._root.findall("HEADER/PROPERTY[@NAME='lastUsedAnnotationId']"):
+            counter.text = number[1:] if number else counter.text
+        self._sort_slots()
 
     def _new_tier(self, tier: Tier, note: Note) -> Element:
         name, taken = _NOT_XML.sub(" ", tier.name) or "tier", self.tier_names
@@ -174,7 +223,7 @@ class ElanDocument:
             relative = Path(os.path.relpath(target.resolve(), self._path.resolve().parent))
             media.set("RELATIVE_MEDIA_URL", re.sub(r"^(?!\.\./)", "./", relative.as_posix()))
 
-    def _require_holdable(self, tier: Tier, label: str, start_ms: int, end_ms: int) -> None:
+    def _require_holdable(self, tier: str, label: str, start_ms: int, end_ms: int) -> None:
         faults = {
             "is a point, or shorter than a millisecond": start_ms == end_ms,
             "starts before time 0": start_ms < 0,
@@ -184,6 +233,6 @@ class ElanDocument:
             raise FileError(
                 self._path,
                 f"ELAN cannot hold the label {quoted(label)} at {start_ms / 1000:g} s on tier "
-                f"{quoted(tier.name)}: it {fault}. Choose other tiers with --tier, or write a "
+                f"{quoted(tier)}: it {fault}. Choose other tiers with --tier, or write a "
                 "TextGrid or CSV.",
             )

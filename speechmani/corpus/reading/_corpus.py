@@ -10,6 +10,11 @@ from speechmani.corpus._problems import Problems, some, stop_at_errors
 from speechmani.corpus._records import PREDICTED_TIER, Corpus
 from speechmani.corpus.audio._validation import probe
 from speechmani.corpus.reading._annotating import Annotator
+from speechmani.corpus.reading._earlier_results import (
+    Predictions,
+    results_folder,
+    with_earlier_results,
+)
 from speechmani.corpus.reading._label_files import LabelFile, read_together
 from speechmani.corpus.reading._layout import Layout, lay_out
 from speechmani.corpus.reading._speakers import name_speakers
@@ -18,6 +23,7 @@ from speechmani.corpus.reading._tier_choice import TierChooser
 from speechmani.corpus.reading._typos import without_slips
 from speechmani.corpus.tables._label_table import LabelTable
 from speechmani.corpus.tables._phone_map import mapped, read_phone_map
+from speechmani.corpus.tables._worksheet import WORKSHEET_FILES
 
 StrPath = str | os.PathLike[str]
 
@@ -37,6 +43,7 @@ def read_corpus(
     keep_going: bool = False,
     transcribed: bool = False,
     keep_early_labels: bool = False,
+    keep_predictions: bool = False,
 ) -> Corpus:
     """Read every recording's header and annotation. docs/formats.md gives the rules.
 
@@ -44,6 +51,7 @@ def read_corpus(
     With `keep_going`, even a fatal problem is only listed, and the corpus may be empty. If the
     corpus is known to be `transcribed`, words and sentences are passed over without a warning.
     A file whose last labels outlast its audio is left out, unless `keep_early_labels`.
+    A results folder among the `labels` gives its predictions only if `keep_predictions`.
 
     >>> import speechmani
     >>> _ = speechmani.jobs.synth("recordings", "i a", speakers=1, utterances=2)
@@ -61,12 +69,16 @@ def read_corpus(
     mapping: Mapping[str, str] = {}
     with problems.catching("fatal"):
         mapping = read_phone_map(phone_map, problems)
-    paths = as_list(labels)
-    layout = lay_out(
-        root, [Path(path).resolve() for path in paths], problems, predicted=tier == PREDICTED_TIER
-    )
+    paths = [Path(path).resolve() for path in as_list(labels)]
+    results = {path: found for path in paths if (found := results_folder(path))}
+    is_plain = tier not in (None, PREDICTED_TIER)  # A named tier is read from any folder.
+    plain = [path for path in paths if path not in results or (is_plain and path.is_dir())]
+    sheets = [
+        p / n for p in results.keys() - plain for n in WORKSHEET_FILES[1:] if (p / n).is_file()
+    ]
+    layout = lay_out(root, plain + sheets, problems, predicted=tier == PREDICTED_TIER)
     chooser = TierChooser(
-        problems, tier, as_list(transcript_tier), as_list(ignore_tier), transcribed
+        problems, tier, as_list(transcript_tier), as_list(ignore_tier), transcribed or bool(results)
     )
     bare, files = [], {}
     for name, path in track(layout.audio.items(), "Reading the corpus", len(layout.audio)):
@@ -95,6 +107,10 @@ def read_corpus(
         problems.note(root)(f"the phone map {phone_map} changes no label. Is it the right one?")
     recordings = [replace(r, segments=mapped(r.segments, mapping)) for r in recordings]
     recordings = without_slips(root, recordings, problems)
+    wanted: Predictions = "trust" if tier == PREDICTED_TIER else "ignore"
+    for found in results.values():
+        predictions = "keep" if keep_predictions else wanted
+        recordings = with_earlier_results(recordings, found, predictions, mapping, problems)
     corpus = Corpus(root, tuple(recordings), problems.gathered(), layout.inputs)
     if not keep_going:
         stop_at_errors(corpus.problems, strict=strict)

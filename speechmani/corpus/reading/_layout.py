@@ -1,7 +1,7 @@
 """The files that make up a corpus, without those that we wrote into its folder."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -42,7 +42,7 @@ def lay_out(root: Path, labels: Sequence[Path], problems: Problems, *, predicted
     pairer = Pairer(root, audio, kaldi, problems, predicted)
     named = set(labels) - {root}
     own = [file for file in files if not any(map(file.is_relative_to, named))]
-    paired = pairer.pair_folder(root, _without_results(own, root, audio))
+    paired = pairer.pair_folder(root, _without_results(own, root))
     tables = [f for f in own if f.parent == root and f.suffix.lower() in TABLE_SUFFIXES]
     for table in [t for t in tables if t not in pairer.inputs and not is_results_table(t)][:20]:
         with problems.catching():
@@ -69,11 +69,11 @@ def _without_worksheets(files: list[Path]) -> list[Path]:
     return [file for file in files if file not in ours]
 
 
-def _without_results(files: list[Path], root: Path, audio: Iterable[str]) -> list[Path]:
-    """Leave out the TextGrids of an output folder that lies inside the corpus."""
-    folders = [file.parent for file in files if file.parent != root and is_results_table(file)]
-    ours = {(folder / name).with_suffix(".TextGrid") for folder in folders for name in audio}
-    return [file for file in files if file not in ours]
+def _without_results(files: list[Path], root: Path) -> list[Path]:
+    """Leave out the annotations in an output folder that lies inside the corpus."""
+    folders = {file.parent for file in files if file.parent != root and is_results_table(file)}
+    sounds = {file.parent for file in files if file.suffix.lower() in AUDIO_SUFFIXES}
+    return [f for f in files if f.parent in sounds or folders.isdisjoint(f.parents)]
 
 
 def _audio_by_name(root: Path, files: list[Path], kaldi: Kaldi) -> dict[str, Path]:

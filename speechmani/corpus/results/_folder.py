@@ -2,144 +2,219 @@
 
 import shutil
 import threading
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from speechmani.base import Segment, SpeechmaniError, track, warn
-from speechmani.corpus._intervals import in_order, overlay
-from speechmani.corpus._problems import FileError, place, quoted
-from speechmani.corpus._records import PREDICTED_TIER, TOUCHING_S, Corpus, Recording, Tier
-from speechmani.corpus.reading._file_names import stem_of
-from speechmani.corpus.results._drafts import Draft, Interval, Tiers, only_checked, with_source
-from speechmani.corpus.results._elan_file import ResultsElanFile
-from speechmani.corpus.results._guard import refusal, require_writable
-from speechmani.corpus.results._record import ChangedError
+from speechmani.base import Segment, SpeechmaniError, counted, track, warn
+from speechmani.corpus._annotation import Annotation, Level
+from speechmani.corpus._intervals import around_middle, in_order, runs
+from speechmani.corpus._nesting import nested
+from speechmani.corpus._overlaying import overlaid
+from speechmani.corpus._problems import quoted, some
+from speechmani.corpus._records import Corpus, Recording, Tier
+from speechmani.corpus.results._files import ChangedError, require_writable
+from speechmani.corpus.results._guard import refusal
+from speechmani.corpus.results._own_tiers import CONFLICT_SUFFIX
+from speechmani.corpus.results._places import Places, results_stem
+from speechmani.corpus.results._record import read_record
+from speechmani.corpus.results._recording_results import FOREIGN, RecordingResults
 from speechmani.corpus.results._segments_table import TABLE_NAME, SegmentsTable, is_results_table
-from speechmani.corpus.results._textgrid import ResultsTextGrid
 
-Generated = Mapping[str, Sequence[Segment]]
-"""One recording's tiers by name: ``predicted``, ``words``, ``phones``, ``Ana - phones``."""
+
+@dataclass(frozen=True)
+class Draft:
+    """A recording's results. `other_tiers` came from the corpus or the user."""
+
+    annotation: Annotation
+    other_tiers: tuple[Tier, ...]
+
+
+def has_results(folder: Path) -> bool:
+    return is_results_table(folder / TABLE_NAME)
+
+
+def reusable(stored: Annotation) -> Annotation:
+    """What a later command builds on: who talks when, alignments, and all that is checked."""
+    kept = stored.where(lambda item: item.source in ("checked", "aligned"))
+    return replace(kept, turns=tuple(turn for turn in stored.turns if turn.source != "given"))
+
+
+def with_results(recording: Recording, stored: Annotation) -> Recording:
+    """The corpus's own labels win over the `stored` guesses, and corrections win over both."""
+    if not stored:
+        return recording
+    return recording.with_annotation(_combined(stored, recording.annotation, stored))
 
 
 class Results:
-    """The TextGrids and segments.csv in `folder`, which need not exist yet.
+    """The annotation of each of the `recordings` in `folder`, which need not exist yet.
 
-    An interval is checked when it differs from what we wrote, in the TextGrid or in the table, or
-    when it lies under a label on the tier ``checked``. Checked intervals and the user's own tiers
-    survive every write. One that would lose anything else is refused, unless `overwrite`.
-    With `elan`, each recording also gets an ELAN file.
+    The TextGrids, ELAN files and segments.csv are views of it, in which the user makes corrections.
+    Those and the user's own tiers survive every write. A write that would lose anything else is
+    refused, unless `overwrite`. With `elan`, each recording gets an ELAN file.
 
     >>> import numpy as np
+    >>> from speechmani import Segment
     >>> take = Recording.from_samples(np.zeros(16000), 16000, name="take.wav")
-    >>> results, guess = Results(Path("out")), {"predicted": [Segment(0.0, 1.0, "a", 0.6)]}
-    >>> _ = results.write([take], [guess])
+    >>> results, guess = Results(Path("out"), [take]), take.with_segments([Segment(0, 1, "a", 0.6)])
+    >>> _ = results.write([guess], ["phones"])
     >>> grid = Path("out/take.TextGrid")
-    >>> _ = grid.write_text(grid.read_text().replace('"a"', '"o"'))
-    >>> [(s.label, s.source) for s in results.write([take], [guess])[0].intervals]
+    >>> _ = grid.write_text(grid.read_text("utf-8").replace('"a"', '"o"'), "utf-8")
+    >>> [(s.label, s.source) for s in results.write([guess], ["phones"])["take.wav"].phones]
     [('o', 'checked')]
     """
 
-    def __init__(self, folder: Path, *, overwrite: bool = False, elan: bool = False) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        recordings: Iterable[Recording],
+        *,
+        overwrite: bool = False,
+        elan: bool = False,
+    ) -> None:
         self.folder, self._overwrite = Path(folder), overwrite
-        self._elan, self._destination = elan, self.folder
+        self._recordings = {recording.name: recording for recording in recordings}
+        self._elan_at = self.folder if elan else None
         self._lock = threading.RLock()
         self._cached: tuple[object, SegmentsTable] | None = None
-
-    @property
-    def exists(self) -> bool:
-        return is_results_table(self.folder / TABLE_NAME)
 
     def read(self, recording: Recording) -> Draft | None:
         """The recording's results as they are now, or None if it has none."""
         with self._lock:
-            return ResultsTextGrid(self.folder, recording, self._table()).read()
+            state = self._state(recording, table := self._table())
+            if fault := table.fault or state.fault:
+                raise fault
+            return _draft(state) if state.exists else None
 
     def corrected(self, corpus: Corpus) -> Corpus:
-        """The corpus with the checked intervals laid over its labels.
+        """The corpus with what is `reusable` of its results.
 
         Whatever would make `write` refuse is raised here, before the slow work.
         """
         with self._lock:
-            table = self._writable_table(corpus.recordings)
-            if table.digest and any(
-                p.name == TABLE_NAME and table.path.samefile(p) for p in corpus.inputs
-            ):
-                raise _is_input(table.path)
-            recordings = []
+            table, recordings, listed = self._writable_table(), [], set[str]()
+            inputs = (path for path in corpus.inputs if path.name == TABLE_NAME)
+            if table.digest and any(map(table.path.samefile, inputs)):
+                raise SpeechmaniError(
+                    f"{table.path}: the results would overwrite this, an input file. Leave out "
+                    "--labels: the corrections in the output folder are learned from without it."
+                )
             for recording in track(
                 corpus.recordings, "Reading corrections", len(corpus.recordings)
             ):
-                _, draft = self._open(recording, table)
-                if self._elan and not self._overwrite:
-                    ResultsElanFile(self.folder, recording, self.folder).require_ours()
-                checked = draft.checked if draft else ()
-                recordings.append(
-                    replace(recording, segments=tuple(overlay(recording.segments, checked)))
-                )
+                state = self._writable_state(recording, table)
+                recordings.append(with_results(recording, reusable(state.annotation)))
+                listed.add(state.listed_as)
+            self._require_listed(table, listed)
+            self._warn_of_orphans()
         return replace(corpus, recordings=tuple(recordings))
 
     def write(
         self,
-        recordings: Sequence[Recording],
-        tiers: Sequence[Generated],
+        annotated: Sequence[Recording],
+        levels: Collection[Level] = (),
         *,
+        phone_tier: str | None = None,
         stage: Path | None = None,
-        parents: Mapping[str, Mapping[str, Tier]] | None = None,
-    ) -> list[Draft]:
-        """Write each recording's TextGrid, and segments.csv. Checked intervals win over `tiers`.
+    ) -> dict[str, Annotation]:
+        """Store these recordings' annotations, bring every file up to date, and give all stored.
 
-        A folder that does not exist yet is built in `stage`, so that it appears all at once.
-        `parents` gives, by recording, the user's tier under which each of ours goes in ELAN.
+        Earlier predictions are dropped at these `levels`, and wherever a transcript has now been
+        aligned. Checked items win over all else.
+        `phone_tier` names the tier of phones from now on. A folder that does not exist yet is built
+        in `stage`, so that it appears all at once.
         """
         if stage is not None and not self.folder.exists():
-            staged = Results(stage, elan=self._elan)
-            staged._destination = self.folder
-            return staged.write(recordings, tiers, parents=parents)
+            staged = Results(stage, self._recordings.values())
+            staged._elan_at = self._elan_at
+            return staged.write(annotated, levels, phone_tier=phone_tier)
+        new = {recording.name: recording.annotation for recording in annotated}
         with self._lock:
-            table, drafts, listed = self._writable_table(recordings), [], []
-            pairs = list(zip(recordings, tiers, strict=True))
-            for recording, generated in track(pairs, "Writing TextGrids", len(pairs)):
-                grid, draft = self._open(recording, table)  # The user may have worked meanwhile.
-                kept = draft.tiers if draft else {}
-                merged = {
-                    name: overlay(intervals, only_checked(kept.get(name, ())))
-                    for name, intervals in _intervals(generated).items()
-                }
-                drafts.append(self._write(grid, merged, draft, table))
-                listed.append((recording, drafts[-1].tiers if PREDICTED_TIER in merged else merged))
-                elan = ResultsElanFile(self.folder, recording, self._destination)
-                if self._elan or elan.is_edited:
-                    elan.write(drafts[-1], (parents or {}).get(recording.name, {}))
-            table.write(listed)
-        return drafts
+            table, stored, listed = self._writable_table(), {}, set[str]()
+            recordings = list(self._recordings.values())
+            self._take_displaced(table)
+            for recording in track(recordings, "Writing TextGrids", len(recordings)):
+                state = self._state_to_write(recording, table)  # The user may have worked since.
+                listed.add(state.listed_as)
+                if recording.name in new:
+                    kept = _still_useful(state.annotation.without(*levels), new[recording.name])
+                    stored[recording.name] = _combined(kept, new[recording.name], state.annotation)
+                    self._write(state, stored[recording.name], table, phone_tier)
+                elif state.exists:
+                    stored[recording.name] = state.annotation
+                    if state.is_stale:
+                        self._write(state, state.annotation, table, None)
+                _warn_of_own_tiers(state)
+            self._require_listed(table, listed)
+            table.write([(self._recordings[name], each) for name, each in stored.items()])
+            if table.is_garbled:
+                warn(
+                    f"{table.path}: a spreadsheet had garbled some letters, which are now put "
+                    "right. Check any such letter that you typed, and save as CSV UTF-8 next time."
+                )
+        return stored
 
-    def save(self, recording: Recording, tiers: Generated, *, version: str | None) -> Draft:
-        """Replace one recording's `tiers` by exactly these intervals, with the sources they carry.
+    def save(self, recording: Recording, annotation: Annotation, *, opened: Annotation) -> Draft:
+        """Store exactly this annotation. segments.csv is left until the next `write`.
 
-        `version` is that of the draft that they were made from, or None if there was none. If the
-        file has changed since, this raises `ChangedError`. segments.csv is left as it is.
+        It was made from the one `opened`. If that has changed since, this raises `ChangedError`.
         """
         with self._lock:
-            grid, draft = self._open(recording, table := self._table())
-            if (draft.version if draft else None) != version:
-                raise ChangedError(
-                    f"{grid.path}: another program has changed this file. Reload it."
-                )
-            return self._write(grid, _intervals(tiers), draft, table)
+            self._take_displaced(table := self._table())
+            state = self._state_to_write(recording, table)
+            if state.annotation != opened:
+                raise ChangedError(f"{state.path}: another program has changed this. Reload it.")
+            self._write(state, nested(annotation), table, None)
+            return _draft(self._state(recording, table))
 
-    def write_table(self, recordings: Sequence[Recording]) -> None:
-        """Write segments.csv again from the TextGrids, which first take in its corrections."""
-        with self._lock:
-            table, listed = self._writable_table(recordings), []
-            for recording in recordings:
-                grid, draft = self._open(recording, table)
-                if draft is not None:
-                    if grid.new_edits or table.is_inferred:
-                        self._write(grid, {}, draft, table)
-                    listed.append((recording, draft.tiers))
-            table.write(listed)
+    @cached_property
+    def _places(self) -> Places:
+        listed = self._table().written if self._table().is_inferred else ()
+        return Places(self.folder, self._recordings.values(), listed)
+
+    def _state(self, recording: Recording, table: SegmentsTable) -> RecordingResults:
+        return RecordingResults(self.folder, self._recordings[recording.name], self._places, table)
+
+    def _state_to_write(self, recording: Recording, table: SegmentsTable) -> RecordingResults:
+        self._places.make_room(results_stem(recording.name))
+        return self._writable_state(recording, table)
+
+    def _take_displaced(self, table: SegmentsTable) -> None:
+        """Work that was saved under another recording's name is taken before that is written."""
+        stems = self._places.displaced
+        for recording in (
+            r for r in self._recordings.values() if stems and results_stem(r.name) in stems
+        ):
+            if (state := self._state_to_write(recording, table)).exists and state.is_stale:
+                state.store(state.annotation, None, None)
+
+    def _writable_state(self, recording: Recording, table: SegmentsTable) -> RecordingResults:
+        state = self._state(recording, table)
+        if self._elan_at and state.has_foreign_elan_file:
+            state.doubts.append((state.path.with_suffix(".eaf"), FOREIGN))
+        if state.doubts and not self._overwrite:
+            raise refusal(*state.doubts[0])
+        return state
+
+    def _write(
+        self,
+        state: RecordingResults,
+        annotation: Annotation,
+        table: SegmentsTable,
+        phone_tier: str | None,
+    ) -> None:
+        table.keep_inferred()
+        earlier = table.path.with_stem(f"{table.path.stem} (earlier)")
+        if state.differs_from_table and not earlier.exists():
+            shutil.copyfile(table.path, earlier)
+            warn(
+                f"{self.folder}: this folder has no record of what speechmani wrote. Where a "
+                "TextGrid differs from segments.csv, the TextGrid is taken as corrected. The "
+                f"table is kept as {earlier.name}."
+            )
+        state.replace_files(state.store(annotation, phone_tier, self._elan_at))
 
     def _table(self) -> SegmentsTable:
         """Reading one recording must not cost a pass over a table that has not been touched."""
@@ -150,64 +225,68 @@ class Results:
             self._cached = stamp, SegmentsTable(self.folder)
         return self._cached[1]
 
-    def _writable_table(self, recordings: Iterable[Recording]) -> SegmentsTable:
+    def _writable_table(self) -> SegmentsTable:
         require_writable(self.folder / TABLE_NAME)
         self._cached = None
         table = self._table()
-        strays = sorted(table.edits.keys() - {stem_of(each.name) for each in recordings})
-        lost = [
-            f"and lose your corrections of {quoted(s)}, which is not in this corpus" for s in strays
-        ]
-        if (doubts := table.doubts + lost) and not self._overwrite:
-            raise refusal(table.path, doubts[0])
+        if table.fault and not self._overwrite:
+            cause = f"which cannot be read ({table.fault.args[1]})"
+            raise refusal(table.path, cause if has_results(self.folder) else FOREIGN)
+        if table.doubts and not self._overwrite:
+            raise refusal(table.path, table.doubts[0])
         return table
 
-    def _open(
-        self, recording: Recording, table: SegmentsTable
-    ) -> tuple[ResultsTextGrid, Draft | None]:
-        grid = ResultsTextGrid(self.folder, recording, table)
-        try:
-            draft = grid.read()
-        except FileError as error:
-            if not self._overwrite:
-                raise refusal(grid.path, f"which cannot be read ({error.args[1]})") from error
-            return grid, None
-        if draft and draft.doubts and not self._overwrite:
-            raise refusal(grid.path, draft.doubts[0])
-        if draft and (elan := ResultsElanFile(self.folder, recording, self.folder)).is_edited:
-            corrected = {name: tuple(tier) for name, tier in elan.corrected(draft).items()}
-            draft = replace(draft, tiers={**draft.tiers, **corrected})
-        return grid, draft
-
-    def _write(
-        self, grid: ResultsTextGrid, tiers: Tiers, draft: Draft | None, table: SegmentsTable
-    ) -> Draft:
-        table.adopt()
-        earlier = table.path.with_stem(f"{table.path.stem} (earlier)")
-        if grid.differs_from_inferred_table and not earlier.exists():
-            shutil.copyfile(table.path, earlier)
-            warn(
-                f"{self.folder}: this folder has no record of what speechmani wrote. Where a "
-                "TextGrid differs from segments.csv, the TextGrid is taken as corrected. The "
-                f"table is kept as {earlier.name}."
+    def _require_listed(self, table: SegmentsTable, listed: set[str]) -> None:
+        if (strays := table.edited_stems - listed) and not self._overwrite:
+            cause = (
+                f"and lose your corrections of {quoted(min(strays))}, which is not in this corpus"
             )
-        return grid.write(tiers, draft)
+            raise refusal(table.path, cause)
+
+    def _warn_of_orphans(self) -> None:
+        records = ((stem, read_record(self.folder, stem)) for stem in self._places.orphans)
+        if stems := [stem for stem, record in records if record and record.has_corrections]:
+            warn(
+                f"{self.folder}: no recording in this corpus has the sound of {some(stems)}. "
+                "Those corrections are kept, but not learned from."
+            )
 
 
-def _intervals(generated: Generated) -> dict[str, list[Interval]]:
-    tiers = {}
-    for name, segments in generated.items():
-        tiers[name] = in_order(with_source(s, name) for s in segments if s.end > s.start)
-        for first, second in pairwise(tiers[name]):
-            if first.end - second.start >= TOUCHING_S:
-                raise SpeechmaniError(
-                    f"tier {quoted(name)}: {place(first)} overlaps {place(second)}."
-                )
-    return tiers
+def _still_useful(stored: Annotation, new: Annotation) -> Annotation:
+    """The predictions, and the phones around them, that no new alignment has replaced."""
+    aligned = new.only("words", "phones").where(lambda item: item.source == "aligned")
+    transcripts = (s for s in new.utterances if s.label and s.is_trusted and aligned)
+    spans = [Segment(*span, "") for span in runs(in_order([*transcripts, *aligned]))]
+    timed = stored.only("words", "phones").where(lambda item: not around_middle(spans, item))
+    kept = Annotation.joined([timed, stored.without("words", "phones")])
+    guesses = kept.where(lambda item: item.source == "predicted")
+    given = kept.only("phones").where(lambda item: item.source == "given" and guesses.phones)
+    return Annotation.joined([guesses, given])
 
 
-def _is_input(path: Path) -> SpeechmaniError:
-    return SpeechmaniError(
-        f"{path}: the results would overwrite this, an input file. Leave out --labels: the "
-        "corrections in the output folder are learned from without it."
-    )
+def _combined(guesses: Annotation, new: Annotation, stored: Annotation) -> Annotation:
+    """An empty interval in the corpus does not wipe out what a model has put there."""
+    checked = stored.where(lambda item: item.source == "checked")
+    filled = replace(new.where(lambda item: item.label), phones=new.phones)
+    return nested(overlaid(new, guesses, filled, checked))
+
+
+def _draft(state: RecordingResults) -> Draft:
+    others = (tier for tier in state.layout(state.annotation).others if not tier.key)
+    return Draft(state.annotation, tuple(others))
+
+
+def _warn_of_own_tiers(state: RecordingResults) -> None:
+    corpus_names = {tier.name for tier in state.recording.tiers if not state.is_input}
+    for tier in state.own_tiers:
+        if CONFLICT_SUFFIX in tier.name and (count := sum(bool(s.label) for s in tier.segments)):
+            warn(
+                f"{state.path}: {counted(count, 'correction')} met another of the same stretch. "
+                f"The earlier is in use, and the later is on the tier {quoted(tier.name)}. Type "
+                "the right label in its place, and delete that tier."
+            )
+        elif tier.name in corpus_names:
+            warn(
+                f"{state.path}: tier {quoted(tier.name)} differs from the corpus's. It is kept, "
+                "but not learned from: correct the corpus's own file instead."
+            )

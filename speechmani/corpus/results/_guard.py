@@ -1,12 +1,13 @@
 """No command replaces bytes that we did not write, or that have changed since, unless told to."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from speechmani.base import SpeechmaniError, staged_folder, warn
 from speechmani.corpus._problems import some
-from speechmani.corpus.results._record import RECORD_FOLDER, digest, locked, read_json, write_json
+from speechmani.corpus.results._files import RECORD_FOLDER, digest, require_writable, write_bytes
 
 _DIGESTS = Path(RECORD_FOLDER, "written.json")
 _REPORT_MARK = b'<meta name="generator" content="speechmani">'
@@ -35,9 +36,8 @@ def output_folder(
         yield stage
         files = sorted(path.relative_to(stage) for path in stage.rglob("*") if path.is_file())
         new = {f.as_posix(): digest(stage / f) for f in files if RECORD_FOLDER not in f.parts}
-        write_json(
-            (folder if folder.exists() else stage) / _DIGESTS, _check(folder, new, overwrite)
-        )
+        ours = json.dumps(_check(folder, new, overwrite))
+        write_bytes((folder if folder.exists() else stage) / _DIGESTS, ours.encode())
     if series:
         _remove_earlier(
             {p.relative_to(folder).as_posix() for p in folder.glob(series)} - set(new), folder
@@ -45,7 +45,7 @@ def output_folder(
 
 
 def _remove_earlier(names: set[str], folder: Path) -> None:
-    ours = read_json(folder / _DIGESTS)
+    ours = _read_digests(folder)
     unchanged = {name for name in names if digest(folder / name) in ours.get(name, ())}
     for name in unchanged:
         (folder / name).unlink()
@@ -72,18 +72,17 @@ def refusal(path: Path, cause: str) -> SpeechmaniError:
     )
 
 
-def require_writable(path: Path) -> None:
-    """Windows lets nobody write to a file that a spreadsheet has open."""
+def _read_digests(folder: Path) -> dict[str, list[str]]:
+    """If the list is missing or damaged, no file counts as ours, which is safe."""
     try:
-        if path.is_file():
-            path.open("r+b").close()
-    except PermissionError as error:
-        raise locked(path) from error
+        return dict(json.loads((folder / _DIGESTS).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 def _check(folder: Path, new: Mapping[str, str | None], overwrite: bool) -> dict[str, list[str]]:
     """Refuse to replace what is not ours. Give the digests that are ours from now on."""
-    ours = read_json(folder / _DIGESTS)
+    ours = _read_digests(folder)
     for name, coming in new.items():
         require_writable(path := folder / name)
         present = digest(path)

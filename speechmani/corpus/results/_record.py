@@ -1,112 +1,82 @@
-"""Our record of what we wrote to a file, kept in a hidden folder beside the results."""
+"""The record of one recording's results: its annotation, and what we have shown of it.
 
-import hashlib
-import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+The record is always stored before the files that the user sees. If a run is killed in between,
+those files are merely old copies, which lose nothing.
+"""
+
+import uuid
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from speechmani.base import SpeechmaniError, replacing
+import msgspec
 
-RECORD_FOLDER = ".speechmani"
+from speechmani.corpus._annotation import Annotation, TierKey
+from speechmani.corpus._problems import FileError
+from speechmani.corpus._records import PREDICTED_TIER
+from speechmani.corpus.results._files import RECORD_FOLDER, write_bytes
+from speechmani.corpus.results._history import History, encoded
 
-
-class ChangedError(SpeechmaniError):
-    """Another program changed a file after we had read it, so we left the file alone."""
-
-
-def digest(path: Path) -> str | None:
-    """The SHA-256 of a file, or None if there is no such file."""
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+FORMAT = 3
+RECORD_SUFFIX = ".annotation.json"
 
 
-def read_json(path: Path) -> dict[str, Any]:
-    """A missing or damaged record is empty. Its file then counts as not ours, which is safe."""
-    try:
-        content = json.loads(path.read_bytes())
-    except (OSError, ValueError):
-        return {}
-    return content if isinstance(content, dict) else {}
+@dataclass(frozen=True)
+class Record:
+    """`sound` tells the audio from any other.
 
-
-def write_json(path: Path, content: dict[str, Any], *, durable: bool = False) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(json.dumps(content, separators=(",", ":")), encoding="ascii")
-        if durable:
-            _flush(scratch)
-
-
-class RecordedFile:
-    """A file that users edit, and our record of it. A kill never leaves the two out of step.
-
-    The new file and its new record first wait in the record folder. Moving the file into place is
-    the one step that commits both: a waiting record counts as soon as its file waits no longer.
+    `taken` holds the edits that have been taken from each copy of a file, so that none counts
+    again when that copy is saved again. `corpus_tiers` are the digests of the tiers that we copied
+    from the corpus. `renamed` are the names that the user gave our tiers. Each of `former_stems`
+    is a name that the recording had, with the last version of segments.csv that used it.
     """
 
-    def __init__(self, folder: Path, name: str) -> None:
-        self.path = folder / name
-        self._record, self._next_record, self._next_file = (
-            folder / RECORD_FOLDER / f"{name}.{suffix}" for suffix in ("json", "next", "new")
-        )
+    sound: tuple[float, ...]
+    annotation: Annotation = field(default_factory=Annotation)
+    textgrid: History = field(default_factory=History)
+    elan: History = field(default_factory=History)
+    taken: dict[str, Annotation] = field(default_factory=dict)
+    corpus_tiers: frozenset[str] = frozenset()
+    phone_tier: str = PREDICTED_TIER
+    renamed: tuple[tuple[TierKey, str], ...] = ()
+    former_stems: tuple[tuple[str, int], ...] = ()
+    log_name: str = field(default_factory=lambda: uuid.uuid4().hex)
+    format: int = FORMAT
 
-    def record(self) -> dict[str, Any]:
-        return read_json(self._next_record if self._is_committed() else self._record)
+    @property
+    def has_corrections(self) -> bool:
+        return any(item.source == "checked" for item in self.annotation)
 
-    def keep_record(self, record: dict[str, Any]) -> None:
-        """Change the record alone."""
-        self._settle()
-        write_json(self._record, record)
-
-    @contextmanager
-    def replacing(
-        self, record: dict[str, Any], expected: str | None, *, durable: bool
-    ) -> Iterator[Path]:
-        """Yield a path to write to. It replaces the file if that still has the `expected` digest.
-
-        `record` is stored when the block ends.
-        """
-        self._settle()
-        try:
-            with replacing(self._next_file) as scratch:
-                yield scratch
-                if durable:
-                    _flush(scratch)
-            write_json(self._next_record, record, durable=durable)
-            if digest(self.path) != expected:
-                raise ChangedError(
-                    f"{self.path}: another program has just changed this file, so it was left as "
-                    "it is. Try again."
-                )
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._next_file.replace(self.path)
-        except PermissionError as error:
-            raise locked(self.path) from error
-        finally:
-            self._settle()
-
-    def _is_committed(self) -> bool:
-        return self._next_record.exists() and not self._next_file.exists()
-
-    def _settle(self) -> None:
-        """Finish a replacement that was committed, and undo one that was not."""
-        if self._is_committed():
-            self._next_record.replace(self._record)
-        for path in filter(Path.exists, (self._next_record, self._next_file)):
-            path.unlink()
+    def log_path(self, folder: Path) -> Path:
+        return folder / RECORD_FOLDER / "history" / Path(self.log_name).name
 
 
-def locked(path: Path) -> SpeechmaniError:
-    return SpeechmaniError(
-        f"{path}: cannot write this file. If it is open in a spreadsheet or another program, save "
-        "and close it, and run the command again."
-    )
+class Heading(msgspec.Struct):
+    """The part of a record, of any format, that says whose it is."""
+
+    sound: tuple[float, ...]
+    former_stems: tuple[tuple[str, int], ...] = ()
+    format: int = 2
 
 
-def _flush(path: Path) -> None:
-    with path.open("r+b") as file:
-        os.fsync(file.fileno())
+def record_path(folder: Path, stem: str) -> Path:
+    return folder / RECORD_FOLDER / f"{stem}{RECORD_SUFFIX}"
+
+
+def read_heading(path: Path) -> Heading | None:
+    """None if the record is missing or damaged."""
+    try:
+        heading = msgspec.json.decode(path.read_bytes(), type=Heading)
+    except (OSError, msgspec.DecodeError):
+        return None
+    if heading.format > FORMAT:
+        raise FileError(path, "a later release of speechmani wrote this. Upgrade to open it.")
+    return heading
+
+
+def read_record(folder: Path, stem: str) -> Record | None:
+    path = record_path(folder, stem)
+    return msgspec.json.decode(path.read_bytes(), type=Record) if read_heading(path) else None
+
+
+def write_record(folder: Path, stem: str, record: Record) -> None:
+    write_bytes(record_path(folder, stem), encoded(record), durable=record.has_corrections)

@@ -6,14 +6,16 @@ from pathlib import Path
 
 from speechmani.base import PAUSE, UNKNOWN, Segment
 from speechmani.corpus import (
-    PREDICTED_TIER,
+    Annotation,
     ChangedError,
     Draft,
-    Interval,
     Recording,
     Results,
     Tier,
+    TierKey,
     overlay,
+    tier_name,
+    with_edges_following,
 )
 
 _SAME_S = 1e-4
@@ -23,15 +25,15 @@ _SAME_S = 1e-4
 class Patch:
     """Intervals as the user saw them, and those that replace them over the same span."""
 
-    before: list[Interval]
-    after: list[Interval]
+    before: list[Segment]
+    after: list[Segment]
 
 
-def is_trusted(interval: Interval) -> bool:
+def is_trusted(interval: Segment) -> bool:
     return interval.source in ("given", "checked")
 
 
-def overlapping(intervals: Iterable[Interval], start: float, end: float) -> list[Interval]:
+def overlapping(intervals: Iterable[Segment], start: float, end: float) -> list[Segment]:
     return [each for each in intervals if each.start < end - _SAME_S and each.end > start + _SAME_S]
 
 
@@ -40,29 +42,32 @@ def is_same(first: Segment, second: Segment) -> bool:
     return first.label == second.label and distance < _SAME_S
 
 
-class Sheet:
+class Document:
     """New predictions stay in memory until the next edit, so that an open Praat is not outrun."""
 
     def __init__(self, results: Results, recording: Recording) -> None:
         self._results, self.recording = results, recording
         self._stamp: object = ()
         self._draft: Draft | None = None
-        self.tier = PREDICTED_TIER
-        self.intervals: list[Interval] = []
+        self._key = TierKey("", "phones")
+        self.intervals: list[Segment] = []
         self.revision = 0
         self.is_saved = True
+
+    @property
+    def tier(self) -> str:
+        return tier_name(self._key, "phones")
 
     @property
     def others(self) -> list[Tier]:
         if self._draft is None:
             return [tier for tier in self.recording.tiers if not tier.points]
-        ours = (
-            Tier(name, tuple(tier)) for name, tier in self._draft.tiers.items() if name != self.tier
-        )
+        tiers = self._draft.annotation.tiers().items()
+        ours = (Tier(tier_name(k, "phones"), tuple(items)) for k, items in tiers if k != self._key)
         return [tier for tier in (*self._draft.other_tiers, *ours) if not tier.points]
 
     @property
-    def labels(self) -> list[Interval]:
+    def labels(self) -> list[Segment]:
         """What the model may learn from."""
         kept = (s for s in self.intervals if s.source != "predicted")
         return [replace(s, confidence=None) if is_trusted(s) else s for s in kept]
@@ -74,25 +79,23 @@ class Sheet:
             return False
         draft = self._results.read(self.recording)
         is_first, self._stamp = not self.intervals, stamp
-        if not is_first and (draft and draft.version) == (self._draft and self._draft.version):
+        if not is_first and draft == self._draft:
             return False
         self._draft = draft
-        self.tier = next(iter(draft.phone_tiers if draft else ()), PREDICTED_TIER)
-        stored = draft.tiers.get(self.tier, ()) if draft else ()
-        given = [
-            Interval(s.start, s.end, s.label) for s in self.recording.segments if s.label != UNKNOWN
-        ]
+        tiers = draft.annotation.only("phones").tiers() if draft else {}
+        self._key, stored = next(iter(tiers.items()), (self._key, []))
+        given = [s for s in self.recording.segments if s.label != UNKNOWN]
         self.intervals = self._tiled(stored or given)
         return True
 
     def predict(self, segments: Iterable[Segment], start: float, end: float) -> None:
         """Take new predictions for a span. What is trusted or aligned by now stays as it is."""
         guesses = [
-            Interval(s.start, s.end, s.label, s.confidence, s.runner_up, "predicted")
+            Segment(s.start, s.end, s.label, s.confidence, s.runner_up, "predicted")
             for s in segments
-            if s.confidence is not None and not isinstance(s, Interval) and start <= s.start < end
+            if s.confidence is not None and s.source == "predicted" and start <= s.start < end
         ]
-        if self.tier == PREDICTED_TIER:
+        if not any(s.source == "aligned" for s in self.intervals):
             self.intervals = self._tiled(overlay(overlay(self.intervals, guesses), self.labels))
             self.is_saved = False
 
@@ -118,18 +121,23 @@ class Sheet:
             intervals = [*heads, *patch.after, *tails]
         self.save(intervals)
 
-    def save(self, intervals: Sequence[Interval]) -> None:
+    def save(self, intervals: Sequence[Segment]) -> None:
         self.recording.with_segments(intervals)  # It refuses times that make no sense.
-        version = self._draft.version if self._draft else None
-        self._draft = self._results.save(self.recording, {self.tier: intervals}, version=version)
+        opened = self._draft.annotation if self._draft else Annotation()
+        tiers, edits = opened.tiers(), [s for s in intervals if s.source == "checked"]
+        before = tiers.get(self._key, [])
+        tiers = with_edges_following(tiers | {self._key: list(intervals)}, self._key, before, edits)
+        self._draft = self._results.save(
+            self.recording, Annotation.from_tiers(tiers), opened=opened
+        )
         self.intervals, self.is_saved = list(intervals), True
 
-    def _tiled(self, intervals: Iterable[Interval]) -> list[Interval]:
+    def _tiled(self, intervals: Iterable[Segment]) -> list[Segment]:
         """With an empty interval in each gap, which the user can then label."""
         tiled, reached, end = [], 0.0, self.recording.duration_s
-        for interval in (*intervals, Interval(end, end, PAUSE)):
+        for interval in (*intervals, Segment(end, end, PAUSE)):
             if interval.start > reached + _SAME_S:
-                tiled.append(Interval(reached, interval.start, PAUSE, source="predicted"))
+                tiled.append(Segment(reached, interval.start, PAUSE, source="predicted"))
             tiled.append(interval)
             reached = interval.end
         return tiled[:-1]

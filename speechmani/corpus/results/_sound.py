@@ -1,0 +1,46 @@
+"""Telling whether two files hold the same speech, though one was amplified or resampled."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from speechmani.corpus._records import LOWEST_RATE, PAST_END_S, Recording
+from speechmani.corpus.audio._samples import read_samples
+
+_PLACES, _STEPS, _PLACE_S = 4, 16, 1.0
+_SAME_DURATION_S = 0.005
+_FORMAT_2_STEPS = 20
+
+
+class Fingerprint:
+    """A recording's duration, and how its loudness runs in a few places from start to end."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+
+    @cached_property
+    def numbers(self) -> tuple[float, ...]:
+        mixed = replace(self._recording, channel=None)
+        length = min(_PLACE_S, mixed.duration_s / _PLACES)
+        starts = np.linspace(0, mixed.duration_s - length, _PLACES).tolist()
+        heard = [read_samples(mixed, start, start + length, LOWEST_RATE) for start in starts]
+        return self._loudness(np.concatenate(heard), _PLACES * _STEPS)
+
+    def matches(self, stored: Sequence[float]) -> bool:
+        if len(stored) == 1:  # Results that had no record give only their duration.
+            return abs(stored[0] - self._recording.duration_s) <= PAST_END_S
+        if abs(stored[0] - (recording := self._recording).duration_s) >= _SAME_DURATION_S:
+            return False
+        if len(stored) == 1 + _FORMAT_2_STEPS:
+            opening = read_samples(recording, 0, 3, recording.sample_rate)
+            own, least = self._loudness(opening, _FORMAT_2_STEPS), 0.9
+        else:
+            own, least = self.numbers, 0.99
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return own == tuple(stored) or np.corrcoef(own[1:], stored[1:])[0, 1] > least
+
+    def _loudness(self, samples: np.ndarray, steps: int) -> tuple[float, ...]:
+        parts = np.array_split(samples, steps)
+        return (self._recording.duration_s, *(float(f"{part.std():.3g}") for part in parts))
