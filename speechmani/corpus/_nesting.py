@@ -32,7 +32,10 @@ def with_turns(annotation: Annotation) -> Annotation:
     for speaker in filter(None, annotation.speakers):
         turns = tiers.get(key := TierKey(speaker, "turns"), [])
         spoken = (s for level in NESTED_LEVELS[:-1] for s in tiers.get(TierKey(speaker, level), ()))
-        outside = [s for s in spoken if not is_silence(s.label) and not _is_inside(s, turns)]
+        # An empty utterance in the corpus is speech that waits to be transcribed.
+        waiting = {s for s in tiers.get(TierKey(speaker, "utterances"), ()) if s.source == "given"}
+        said = (s for s in spoken if not is_silence(s.label) or (not s.label and s in waiting))
+        outside = [s for s in said if not _is_inside(s, turns)]
         cut = {turn for s in outside for turn in overlapping(turns, s) if turn.label}
         spans = runs(in_order([*outside, *cut]), SAME_TIME_S if turns else _LONGEST_PAUSE_IN_TURN_S)
         added = [Segment(start, end, speaker) for start, end in spans]

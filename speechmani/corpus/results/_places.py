@@ -44,7 +44,10 @@ class Places:
         self._former_owners: dict[str, set[str]] = defaultdict(set)
         for stem, stored in self.stored_as.items():
             formers = headings[stored].former_stems if stored in headings else ()
-            for former in {stored, original_stem(stored), *(old for old, _ in formers)} - {stem, ""}:
+            for former in {stored, original_stem(stored), *(old for old, _ in formers)} - {
+                stem,
+                "",
+            }:
                 self._former_owners[former].add(stem)
 
     def has_record(self, stem: str) -> bool:
