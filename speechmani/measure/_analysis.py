@@ -10,12 +10,13 @@ from speechmani.base import Segment, map_workers
 from speechmani.corpus import FileError, Problem, Recording, overlapping
 from speechmani.measure._band import FRICATIVE_HZ
 from speechmani.measure._formants import FormantTracker
-from speechmani.measure._framing import STEP_S
+from speechmani.measure._framing import RATE, STEP_S
 from speechmani.measure._labels import label_parts
 from speechmani.measure._level import intensity_db, is_clipped
 from speechmani.measure._measurements import CONTOUR, Measurements
 from speechmani.measure._moments import MOMENTS, spectral_moments
 from speechmani.measure._parts import Part, parts_of, tracker_for
+from speechmani.measure._pitch import pitch_track
 from speechmani.measure._recording_tracks import Columns, RecordingTracks, Stretch, stretches
 from speechmani.measure._tokens import LabelledToken
 from speechmani.measure._voice_quality import voice_quality
@@ -103,7 +104,8 @@ class _Analysis:
                     for name, value in self._of_samples(stretch, segments[number]).items():
                         whole[name][number] = value
                     whole["is_overlapped"][number] = bool(overlapping(others, segments[number]))
-                tracks = stretch.tracks(tracker)
+                tracks = stretch.formants(tracker)
+                tracks["f0_hz"] = pitch_track(stretch.resampled, RATE).f0_hz
                 yield (
                     stretch,
                     tracks | voice_quality(stretch.resampled, tracks, stretch.band_top_hz),

@@ -61,7 +61,15 @@ def pitch_track(samples: ArrayLike, sample_rate: float) -> PitchTrack:
     >>> round(float(track.f0_hz[25]))
     220
     """
-    sound = at_analysis_rate(samples, sample_rate)
+    return _tracked(at_analysis_rate(samples, sample_rate), _LASTING_SHARE)
+
+
+def likely_pitch_hz(samples: np.ndarray) -> np.ndarray:
+    """With a guess in rough and creaky frames too, which tells tones apart better than a gap."""
+    return _tracked(at_analysis_rate(samples, RATE), -1.0).f0_hz
+
+
+def _tracked(sound: np.ndarray, lasting_share: float) -> PitchTrack:
     count = frame_count(sound)
     if not count:
         return PitchTrack(*np.empty((3, 0)))
@@ -79,7 +87,7 @@ def pitch_track(samples: ArrayLike, sample_rate: float) -> PitchTrack:
     )
     straying = np.maximum(np.abs(octaves[:, 1:] - usual[:, None]) - _FREE_OCTAVES, 0)
     merit[:, 1:] -= _STRAYING_COST * np.minimum(straying, 1)
-    path = _without_ringing(_best_path(octaves, merit), candidates)
+    path = _without_ringing(_best_path(octaves, merit), candidates, lasting_share)
 
     f0_hz = np.where(path > 0, candidates.f0_hz[rows, path], np.nan)
     periodicity = np.where(
@@ -125,7 +133,7 @@ def _pieces(sound: np.ndarray, first: int, stop: int) -> np.ndarray:
     return pieces - pieces.mean(axis=1, keepdims=True)
 
 
-def _without_ringing(path: np.ndarray, candidates: _Candidates) -> np.ndarray:
+def _without_ringing(path: np.ndarray, candidates: _Candidates, lasting_share: float) -> np.ndarray:
     """Unvoice each stretch whose correlation dies away within a few of its supposed periods.
 
     Noise, or pulses too far apart to have a pitch, make F1 ring. A voice goes on repeating.
@@ -136,7 +144,7 @@ def _without_ringing(path: np.ndarray, candidates: _Candidates) -> np.ndarray:
         np.bincount(stretch, values[chosen]) / np.maximum(np.bincount(stretch), 1)
         for values in (candidates.f0_hz, candidates.periodicity, candidates.lasting)
     )
-    rings = (f0_hz > _LOWEST_F1_HZ) & (lasting < _LASTING_SHARE * periodicity)
+    rings = (f0_hz > _LOWEST_F1_HZ) & (lasting < lasting_share * periodicity)
     return np.where(rings[stretch], 0, path)
 
 

@@ -13,8 +13,7 @@ from speechmani.base import Segment, blocks
 from speechmani.corpus import Recording, read_samples
 from speechmani.measure._band import band_top_hz
 from speechmani.measure._formants import FormantTracker
-from speechmani.measure._framing import RATE, STEP_S, at_analysis_rate, frame_times_s, frames
-from speechmani.measure._pitch import pitch_track
+from speechmani.measure._framing import RATE, STEP_S, at_analysis_rate, frame_times_s
 
 Columns = dict[str, np.ndarray]
 """Arrays of one shape, each under the name of its column. NaN is a value that was not measured."""
@@ -22,7 +21,6 @@ Columns = dict[str, np.ndarray]
 EDGE_S = 0.015
 """Half an analysis window. A point nearer to a token's edge is moved in, off its neighbour."""
 _STRETCH_FRAMES, _MARGIN_FRAMES = 3000, 200
-_LEVEL_WINDOW = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,16 +46,10 @@ class Stretch:
         first, stop = (round((time - self.start_s) * self.sample_rate) for time in (start_s, end_s))
         return self.samples[max(first, 0) : max(stop, 0)]
 
-    def tracks(self, tracker: FormantTracker) -> Columns:
-        """The pitch, the formants and the level in every frame of the samples."""
+    def formants(self, tracker: FormantTracker) -> Columns:
+        """In every frame of the samples."""
         sound = at_analysis_rate(self.resampled, RATE)
-        formants = tracker.track(sound).recorded_at(2 * self.band_top_hz)
-        window = np.hanning(_LEVEL_WINDOW).astype(np.float32)
-        power = frames(self.resampled**2, 0, len(formants.time_s), len(window)) @ window
-        columns = {
-            "f0_hz": pitch_track(sound, RATE).f0_hz,
-            "level_db": 10 * np.log10(np.where(power > 0, power, np.nan)),
-        }
+        formants, columns = tracker.track(sound).recorded_at(2 * self.band_top_hz), {}
         for n in range(4):
             columns[f"f{n + 1}_hz"] = formants.frequency_hz[:, n]
             columns[f"b{n + 1}_hz"] = formants.bandwidth_hz[:, n]
@@ -84,10 +76,6 @@ class RecordingTracks:
     """`columns` with a value every 10 ms."""
 
     columns: Mapping[str, np.ndarray]
-
-    @classmethod
-    def of(cls, recording: Recording, tracker: FormantTracker) -> Self:
-        return cls.joined(recording, ((s, s.tracks(tracker)) for s in stretches(recording)))
 
     @classmethod
     def joined(cls, recording: Recording, parts: Iterable[tuple[Stretch, Columns]]) -> Self:

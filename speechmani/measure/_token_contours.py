@@ -8,11 +8,15 @@ import numpy as np
 from speechmani.base import Segment, map_workers
 from speechmani.corpus import Recording
 from speechmani.features import Frames
+from speechmani.measure._framing import frame_count
+from speechmani.measure._framing import frames as frames_of
 from speechmani.measure._learned import LearnedTracker
-from speechmani.measure._recording_tracks import RecordingTracks, side_by_side
+from speechmani.measure._pitch import likely_pitch_hz
+from speechmani.measure._recording_tracks import RecordingTracks, side_by_side, stretches
 
 _PITCH_POINTS = np.linspace(0.1, 0.9, 7)
 _FORMANT_POINTS = (0.2, 0.5, 0.8)
+_LEVEL_WINDOW = 512
 _FAINT_DB = 20.0
 _MOST_OCTAVES = 1.0
 
@@ -45,7 +49,21 @@ def token_contours(
 
 
 def _tracks(recording: Recording) -> RecordingTracks:
-    return RecordingTracks.of(recording, LearnedTracker())
+    parts = (
+        (
+            each,
+            each.formants(LearnedTracker())
+            | {"f0_hz": likely_pitch_hz(each.resampled), "level_db": _level_db(each.resampled)},
+        )
+        for each in stretches(recording)
+    )
+    return RecordingTracks.joined(recording, parts)
+
+
+def _level_db(samples: np.ndarray) -> np.ndarray:
+    window = np.hanning(_LEVEL_WINDOW).astype(np.float32)
+    power = frames_of(samples**2, 0, frame_count(samples), len(window)) @ window
+    return 10 * np.log10(np.where(power > 0, power, np.nan))
 
 
 def _pitch(tracks: RecordingTracks, token: Segment) -> np.ndarray:
