@@ -73,7 +73,7 @@ def with_edges_following(
     """Where `edits` moved an edge of the tier `key`, move it on the speaker's other tiers too."""
     spoken = [s for s in tiers[key] if not is_silence(s.label)]
     kept_starts, kept_ends = {s.start for s in spoken}, {s.end for s in spoken}
-    starts, ends = {}, {}
+    starts, ends = dict[float, float](), dict[float, float]()
     for edit in (edit for edit in edits if not is_silence(edit.label)):
         likeness = {
             was: 2 * (was.label == edit.label) + (was.start == edit.start) + (was.end == edit.end)

@@ -40,7 +40,8 @@ def with_earlier_results(
         try:
             draft = results.read(recording)
         except FileError as error:
-            problems.add(*error.args, "fatal" if is_results_table(error.args[0]) else "error")
+            path, cause = error.args
+            problems.add(path, cause, "fatal" if is_results_table(path) else "error")
             found += [recording] * (predictions != "keep")
             continue
         stored = draft.annotation if draft else Annotation()

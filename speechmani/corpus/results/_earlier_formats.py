@@ -87,9 +87,10 @@ def _key(name: str) -> TierKey | None:
 
 def _tiers(rows: Iterable[Sequence[Any]]) -> list[Tier]:
     """A row has a tier's name, two times, a label, a source, and perhaps a guess's two figures."""
-    found = defaultdict(list)
+    found = defaultdict[str, list[Segment]](list)
     for name, start, end, label, source, *guess in (row for row in rows if row[4] != "copy"):
-        segment = Segment(start, end, label, *guess or (None, None), source=source or "given")
+        confidence, runner_up = guess or (None, None)
+        segment = Segment(start, end, label, confidence, runner_up, source or "given")
         found[name] += [segment] * (end > start)
     return [Tier(name, tuple(in_order(found[name])), key=_key(name)) for name in sorted(found)]
 
