@@ -1,19 +1,18 @@
 """The page that `evaluate` writes."""
 
-import statistics
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from matplotlib.axes import Axes
-from matplotlib.ticker import NullLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
 from speechmani.base import Segment
 from speechmani.corpus import Corpus
-from speechmani.phones import Evaluation, Example, Fold, Scores, Trial, labelled_tokens
+from speechmani.phones import Evaluation, Example, Fold, Scores, labelled_tokens
 from speechmani.report._figures import Picture, drawing
-from speechmani.report._page import PALETTE, spread, write_page
+from speechmani.report._learning_curves import advice_on_more_labels, curve_figures
+from speechmani.report._page import spread, write_page
 from speechmani.report._strips import MOST_STRIPS, Strip, strip
 
 MOST_IN_MATRIX = 50
@@ -43,7 +42,8 @@ def write_evaluation_report(
         scarce=[f"{p.phone} ({p.tokens})" for p in scores.phones if 0 < p.tokens < FEW_TOKENS],
         few=FEW_TOKENS,
         evaluation=evaluation,
-        curves=_curves(evaluation),
+        advice=advice_on_more_labels(evaluation),
+        curves=curve_figures(evaluation),
         reliability=_reliability(scores),
         matrix_rows=rows,
         matrix_columns=sorted({phone.phone for phone in rows} | guessed),
@@ -54,37 +54,6 @@ def write_evaluation_report(
         ],
         strips=[_strip(examples[index]) for index in spread(len(examples), MOST_STRIPS)],
     )
-
-
-def _curves(evaluation: Evaluation) -> Picture:
-    measures = {"token_accuracy": "Token accuracy (higher is better)"}
-    if not evaluation.tokens_only:
-        measures = {"phone_error_rate": "Phone error rate (lower is better)", **measures}
-    with drawing(9.6 if len(measures) > 1 else 6.5, 3.5) as picture:
-        panels = picture.figure.subplots(1, len(measures), squeeze=False)[0]
-        for axes, (measure, title) in zip(panels, measures.items(), strict=True):
-            _curve(axes, evaluation.trials, measure)
-            axes.set(title=title, xlabel="Labelled tokens")
-        panels[0].legend()
-    return picture
-
-
-def _curve(axes: Axes, trials: Sequence[Trial], measure: str) -> None:
-    shares = sorted({trial.share for trial in trials})
-    groups = [[trial for trial in trials if trial.share == share] for share in shares]
-    tokens = [statistics.fmean(trial.labelled_tokens for trial in group) for group in groups]
-    for side, name, colour, style in (
-        ("scores", "with unlabelled audio", PALETTE[0], "o-"),
-        ("baseline", "labels alone", PALETTE[1], "s--"),
-    ):
-        values = [[getattr(getattr(trial, side), measure) for trial in group] for group in groups]
-        means = [statistics.fmean(each) for each in values]
-        spreads = [statistics.pstdev(each) for each in values]
-        axes.errorbar(tokens, means, spreads, fmt=style, color=colour, label=name, capsize=3, ms=5)
-    axes.set_xscale("log")
-    axes.set_xticks(tokens, [f"{count:,.0f}" for count in tokens])
-    axes.xaxis.set_minor_locator(NullLocator())
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
 def _reliability(scores: Scores) -> Picture:
