@@ -11,9 +11,11 @@ from ._geometry import write_geometry_report as write_geometry_report
 from ._label import write_label_report as write_label_report
 from ._manifold import NEAR as NEAR
 from ._manifold import write_manifold_report as write_manifold_report
-from ._measure import write_measurement_report as write_measurement_report
 from ._page import PALETTE as PALETTE
 from ._page import REPORT_NAME as REPORT_NAME
 from ._page import spread as spread
 from ._spectrogram import spectrogram_image as spectrogram_image
 from ._spectrogram import spectrogram_levels_db as spectrogram_levels_db
+from .measure._figure_files import FIGURES_FOLDER as FIGURES_FOLDER
+from .measure._groups import require_grouping_column as require_grouping_column
+from .measure._page import write_measurement_report as write_measurement_report

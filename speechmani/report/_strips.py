@@ -13,10 +13,11 @@ from speechmani.report._spectrogram import spectrogram_image, spectrogram_levels
 MOST_STRIPS = 5
 LONGEST_S = 2.4
 LEAD_IN_S = 0.15
+LONGEST_FOCUS_S = 30.0
 
 _COLUMNS_PER_S = 600
 _MOST_COLUMNS = 1400
-_TICK_STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 60)
+_TICK_STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 60, 300)
 _MOST_TICKS = 5
 
 
@@ -49,8 +50,12 @@ def strip(
     *,
     duration_s: float = LONGEST_S,
     lead_in_s: float = LEAD_IN_S,
+    is_coarse: bool = False,
 ) -> Strip:
-    """Show `duration_s` of the recording, from `lead_in_s` before `at_s`."""
+    """Show `duration_s` of the recording, from `lead_in_s` before `at_s`.
+
+    A picture that `is_coarse` takes a third of the bytes, for a page that holds thousands.
+    """
     start = max(0.0, min(at_s - lead_in_s, recording.duration_s - duration_s))
     end = min(start + duration_s, recording.duration_s)
     samples = read_samples(recording, start, end, CLIP_RATE)
@@ -59,6 +64,19 @@ def strip(
         for name, segments in tiers.items()
     }
     columns = min(math.ceil((end - start) * _COLUMNS_PER_S), _MOST_COLUMNS)
-    levels_db = spectrogram_levels_db(samples, columns)
-    image = data_uri(spectrogram_image(levels_db, levels_db.max()), "image/jpeg")
-    return Strip(recording.name, start, end, image, clip(samples), shown)
+    levels_db = spectrogram_levels_db(samples, min(columns, 128) if is_coarse else columns)
+    if is_coarse:
+        levels_db = levels_db[:, 1::2]
+    image = spectrogram_image(levels_db, levels_db.max(), quality=50 if is_coarse else 70)
+    return Strip(recording.name, start, end, data_uri(image, "image/jpeg"), clip(samples), shown)
+
+
+def strip_around(
+    recording: Recording, focus: Segment, tiers: Mapping[str, Sequence[Segment]], least_s: float
+) -> Strip:
+    """Show the whole of `focus`, up to `LONGEST_FOCUS_S`, in the middle of at least `least_s`."""
+    shown_s = min(focus.duration_s, LONGEST_FOCUS_S)
+    margin_s = max((least_s - shown_s) / 2, least_s / 4)
+    return strip(
+        recording, focus.start, tiers, duration_s=shown_s + 2 * margin_s, lead_in_s=margin_s
+    )

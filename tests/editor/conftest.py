@@ -1,19 +1,8 @@
 import shutil
 
 import pytest
-from playwright.sync_api import Error, sync_playwright
 
 from speechmani import jobs
-
-
-@pytest.fixture(scope="session")
-def browser():
-    """The system's Chromium, or else the one from `playwright install chromium`."""
-    with sync_playwright() as playwright:
-        try:
-            yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        except Error as error:
-            pytest.skip(f"needs Chromium: {error.message.splitlines()[0]}")
 
 
 @pytest.fixture(scope="session")

@@ -34,7 +34,7 @@ def test_the_table_the_tracks_and_the_workbook(take, tmp_path):
     assert (len(tracks), tracks.f1_hz[15]) == (100, pytest.approx(vowel.f1_hz, rel=0.02))
     cell = openpyxl.load_workbook(out / "measurements.xlsx").active["E5"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
-    assert (out / "figures/vowels-01.pdf").exists()
+    assert (out / "figures/vowels-corpus.pdf").exists()
 
 
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")

@@ -16,7 +16,8 @@ from speechmani.measure import (
 )
 from speechmani.measure._moments import spectral_moments
 from speechmani.measure._normalisation import Vowels
-from speechmani.report._vowel_chart import VowelChart
+from speechmani.report.measure._groups import Groups
+from speechmani.report.measure._vowel_chart import vowel_charts
 
 
 def measured(samples, segments, rate=16000):
@@ -85,7 +86,7 @@ def test_means_and_normalisation_leave_out_doubtful_tokens():
     assert (found.flags[6], found.in_means.tolist()) == ("doubtful label", [True] * 6 + [False])
     assert found.vowels.lobanov()[:6] == pytest.approx(alone.vowels.lobanov())
     assert found.vowels.nearey()[:6] == pytest.approx(alone.vowels.nearey())
-    chart = VowelChart.of(found, "ana")
+    [chart] = vowel_charts(found, Groups.of(found))
     assert chart.rows.tolist() == list(range(6))
     assert chart.vowels[2].centre == pytest.approx(found.vowels.formants_hz[[2, 5], 1::-1].mean(0))
 

@@ -18,6 +18,12 @@ function addElement(parent, tag, attributes = {}, text = "") {
   return parent.appendChild(element);
 }
 
+function moveRing(ring, [x, y]) {
+  ring.setAttribute("cx", x);
+  ring.setAttribute("cy", y);
+  ring.setAttribute("visibility", "visible");
+}
+
 /** Size the picture, draw its axes, and return the function from a position to a place in it. */
 function drawFrame(svg, map) {
   // Drawn at the size at which it is shown, so that text stays legible on a narrow screen.
@@ -67,10 +73,29 @@ function colourMap(colouring, points, legend) {
   }
 }
 
-function drawMap(root) {
-  const map = JSON.parse(root.querySelector("script").textContent);
-  const parts = ["svg", "select", ".picked", ".legend"];
-  const [svg, select, caption, legend] = parts.map((selector) => root.querySelector(selector));
+/** Call `draw` now, and whenever the element's width changes, so that no text has to shrink. */
+function drawToFit(element, draw) {
+  let width = element.clientWidth;
+  draw();
+  addEventListener("resize", () => {
+    if (element.clientWidth === width) return;
+    width = element.clientWidth;
+    draw();
+  });
+}
+
+/** An arrow key picks the nearest place in its direction. Space and Enter pick the same again. */
+function pickByKey(event, places, picked, pick) {
+  const isAgain = event.key === " " || event.key === "Enter";
+  if (!(isAgain || event.key in ARROWS) || !places.length) return;
+  event.preventDefault();
+  if (picked === null) pick(0);
+  else pick(isAgain ? picked : nearestTowards(places, picked, ARROWS[event.key]));
+}
+
+/** Draw the map afresh, and return its points, their places and the ring that marks one. */
+function drawPoints(svg, map, pick) {
+  svg.replaceChildren();
   const place = drawFrame(svg, map);
   for (const [fill, positions] of map.backdrop) {
     const group = addElement(svg, "g", { class: "backdrop", fill });
@@ -78,8 +103,6 @@ function drawMap(root) {
   }
   const places = map.positions.map(place);
   const r = map.backdrop.length || svg.viewBox.baseVal.width < 500 ? 3.5 : 5;
-  const pick = (index) =>
-    root.dispatchEvent(new CustomEvent("soundpick", { bubbles: true, detail: { index } }));
   const points = places.map(([cx, cy], index) => {
     const point = addElement(svg, "circle", { cx, cy, r, class: "point" });
     addElement(point, "title", {}, map.titles[index]);
@@ -91,29 +114,38 @@ function drawMap(root) {
     addElement(svg, "text", { x, y, class: "landmark" }, name);
   }
   const ring = addElement(svg, "circle", { r: 9, class: "ring", visibility: "hidden" });
+  return { points, places, ring };
+}
+
+function drawMap(root) {
+  const map = JSON.parse(root.querySelector("script").textContent);
+  const parts = ["svg", "select", ".picked", ".legend"];
+  const [svg, select, caption, legend] = parts.map((selector) => root.querySelector(selector));
+  const pick = (index) =>
+    root.dispatchEvent(new CustomEvent("soundpick", { bubbles: true, detail: { index } }));
+  let drawn;
   let picked = null;
+  const colour = () => {
+    if (map.colourings.length) colourMap(map.colourings[select.selectedIndex], drawn.points, legend);
+  };
+  drawToFit(svg.parentElement, () => {
+    drawn = drawPoints(svg, map, pick);
+    colour();
+    if (picked !== null) moveRing(drawn.ring, drawn.places[picked]);
+  });
 
   document.addEventListener("soundpick", ({ target, detail: { index } }) => {
     const { family } = root.dataset;
     if (target !== root && !(family && family === target.dataset.family)) return;
     picked = index;
-    for (const name of ["cx", "cy"]) ring.setAttribute(name, points[index].getAttribute(name));
-    ring.setAttribute("visibility", "visible");
+    moveRing(drawn.ring, drawn.places[index]);
     caption.textContent = map.titles[index];
     if (map.clips) play(map.clips[index]);
   });
-  svg.addEventListener("keydown", (event) => {
-    if (!(event.key in ARROWS)) return;
-    event.preventDefault();
-    pick(picked === null ? 0 : nearestTowards(places, picked, ARROWS[event.key]));
-  });
-  if (map.colourings.length) {
-    const colour = () => colourMap(map.colourings[select.selectedIndex], points, legend);
-    select.addEventListener("change", colour);
-    colour();
-  }
+  svg.addEventListener("keydown", (event) => pickByKey(event, drawn.places, picked, pick));
+  select.addEventListener("change", colour);
   const isHeard = map.clips || root.dataset.family;
   caption.textContent = `Click a point to ${isHeard ? "hear" : "identify"} it.`;
 }
 
-document.querySelectorAll(".map").forEach(drawMap);
+document.querySelectorAll(".map[data-family]").forEach(drawMap);

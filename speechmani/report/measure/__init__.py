@@ -1,0 +1,1 @@
+"""The page that `measure` writes, and its figures for a paper."""
