@@ -71,6 +71,8 @@ def test_choosing_one_speakers_tier_keeps_the_others_turns(root):
     [
         ("a.txt", lines("NT\t{0}\t{1}\t{2}\t{3}")),
         ("a.txt", "Code\tName\tFrom\tTo\tSaid\n" + lines("X\t{0}\t{1}\t{2}\t{duration}\t{3}")),
+        ("a.txt", lines("c{1}\t{0}\t{1}\t{2}\t{3}")),
+        ("a.txt", lines("ft\t{0}\t{1}\t{2}\tin other words") + lines("tx\t{0}\t{1}\t{2}\t{3}")),
         ("a.csv", lines("{0};;{1};{2};{3}")),
         (
             "a.stm",
@@ -81,13 +83,25 @@ def test_choosing_one_speakers_tier_keeps_the_others_turns(root):
         ("all.csv", "file,Speaker,start,end,Transcription\n" + lines("a.wav,{0},{1},{2},{3}")),
         ("all.csv", "file,speaker,start,end,label\n" + lines("a.wav,{0},{1},{2},{3}")),
     ],
-    ids=["FAVE", "ELAN's export", "FAVE as CSV", "STM", "STM of many", "beside", "table", "labels"],
+    ids=[
+        "FAVE",
+        "ELAN's export",
+        "mistyped codes",
+        "translated",
+        "FAVE as CSV",
+        "STM",
+        "STM of many",
+        "beside",
+        "table",
+        "labels",
+    ],
 )
 def test_lists_of_utterances(root, name, content):
     text(root / name, content)
     recording = read(root)
     assert (owned(recording.utterances), recording.segments) == (SAID, ())
     assert {turn.speaker for turn in recording.turns} == {"Ann", "Carl"}
+    assert [tier.name for tier in recording.tiers if tier.key] == ["Ann - text", "Carl - text"]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +110,7 @@ def test_lists_of_utterances(root, name, content):
         ("a.rttm", lines("SPEAKER x 1 {1} {duration} <NA> <NA> {0} <NA> <NA>")),
         ("all.rttm", "SPKR-INFO a 1\n" + lines("SPEAKER a 1 {1} {duration} <NA> <NA> {0} <NA>")),
         ("a.csv", "start,end,speaker\n" + lines("{1},{2},{0}")),
-        ("turns.csv", "file,start,end,speaker\n" + lines("a,{1},{2},{0}")),
+        ("turns.csv", "file,start,end,speaker\n" + lines("a,{1},{2},{0}") + "a,1,2,"),
         ("turns.csv", "file,start,end,speaker,label\n" + lines("a,{1},{2},{0},{0}")),
         ("turns.csv", "file,start,end,speaker,label\n" + lines("a,{1},{2},{0},talk")),
     ],

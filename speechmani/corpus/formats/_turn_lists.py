@@ -2,11 +2,13 @@
 
 import math
 import re
-from collections import Counter, defaultdict
-from itertools import islice
+from collections import defaultdict
+from itertools import islice, pairwise
 from pathlib import Path
 
 from speechmani.base import Segment
+from speechmani.corpus._intervals import in_order
+from speechmani.corpus._labels import normalise
 from speechmani.corpus._problems import FileError, quoted, some
 from speechmani.corpus._records import Tier
 from speechmani.corpus._text import interval, read_lines, to_seconds, to_time
@@ -56,21 +58,23 @@ def read_fave(path: Path) -> tuple[Tier, ...]:
         top = [_utterance(cells) for _, cells in islice(grid.lines(math.inf), 5)]
         if not any(top) or top[1:].count(None) > 1:
             continue
-        found: dict[tuple[str, str], list[Segment]] = defaultdict(list)
+        found: dict[str, dict[str, list[Segment]]] = defaultdict(lambda: defaultdict(list))
         for number, cells in grid.lines(1):
             if said := _utterance(cells):
-                found[cells[0].strip(), cells[1].strip() or cells[0].strip()].append(said)
+                found[normalise(cells[1]) or normalise(cells[0])][normalise(cells[0])].append(said)
             elif found or any(to_seconds(cell) is not None for cell in cells):
-                fault = (
-                    f"{some(map(quoted, cells))} is not a code, a name, a start, an end and text"
-                )
-                raise FileError(path, f"line {number}: {fault}. Mend it.")
-        codes = Counter(name for _, name in found)
-        return tuple(
-            Tier(code if codes[name] > 1 else f"{name} - text", tuple(said), participant=name)
-            for (code, name), said in found.items()
-        )
+                layout = "a code, a name, a start, an end and text. Mend it."
+                raise FileError(path, f"line {number}: {some(map(quoted, cells))} is not {layout}")
+        return tuple(tier for name, by_code in found.items() for tier in _tiers(name, by_code))
     return ()
+
+
+def _tiers(name: str, by_code: dict[str, list[Segment]]) -> list[Tier]:
+    """One speaker's codes are ELAN's tiers if they overlap in time, and else slips of typing."""
+    said = in_order(segment for segments in by_code.values() for segment in segments)
+    if len(by_code) == 1 or all(a.end <= b.start for a, b in pairwise(said)):
+        by_code = {f"{name} - text": said}
+    return [Tier(code, tuple(segments), participant=name) for code, segments in by_code.items()]
 
 
 def _utterance(cells: list[str]) -> Segment | None:

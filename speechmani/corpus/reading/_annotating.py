@@ -17,6 +17,7 @@ from speechmani.corpus.formats._annotation import TIERED_SUFFIXES
 from speechmani.corpus.reading._channels import with_channels
 from speechmani.corpus.reading._cleaning import check_span, clean, clean_text, stated_segments
 from speechmani.corpus.reading._label_files import LabelFile
+from speechmani.corpus.reading._speakers import Speakers
 from speechmani.corpus.tables._label_table import LabelTable
 
 Tiers = dict[TierKey, list[Segment]]
@@ -32,10 +33,9 @@ class Annotator:
     problems: Problems
 
     def annotated(
-        self, recording: Recording, files: Sequence[LabelFile], names: Mapping[str, str]
+        self, recording: Recording, files: Sequence[LabelFile], speakers: Speakers
     ) -> Recording:
-        """`names` says what each speaker of the files and tables is called in the annotation."""
-        files = [_renamed(file, names) for file in files]
+        files = [_renamed(file, speakers.names) for file in files]
         layers: list[tuple[int, Tiers]] = []
         for file in files:
             with self.problems.catching():
@@ -43,7 +43,7 @@ class Annotator:
         tables = {n: table for n, table in self.tables.items() if recording.name in table.segments}
         for number, table in tables.items():
             with self.problems.catching():
-                layers.append((number, self._from_table(recording, table, names)))
+                layers.append((number, self._from_table(recording, table, speakers.names)))
         annotation = _laid_over([tiers for _, tiers in sorted(layers, key=lambda each: each[0])])
         has_times = any(s.start > 0 or s.end < recording.duration_s for s in annotation.phones)
         if has_times and is_mp3(recording.path):
@@ -54,6 +54,7 @@ class Annotator:
         offered = (s for t in self.tables.values() for s in t.offered.get(recording.name, ()))
         recording = replace(
             recording.with_annotation(annotation),
+            speaker=speakers.own,
             tokens_only=any(table.has_unlabelled_tokens for table in tables.values()),
             tiers=_kept_tiers(files, annotation),
             offered=tuple(in_order({_to_end(s, recording) for s in offered})),
@@ -121,7 +122,9 @@ def _kept_tiers(files: Sequence[LabelFile], annotation: Annotation) -> tuple[Tie
             if has_tiers or not tier.key or tier.key.level == "phones":
                 kept.append(tier)
             elif tier.key in read:  # A list may have lines that overlap, or no times.
-                kept.append(replace(tier, segments=tuple(read[tier.key])))
+                role = "text" if tier.key.level == "utterances" else tier.key.level
+                name = f"{tier.key.speaker} - {role}" if tier.key.speaker else role
+                kept.append(replace(tier, name=name, segments=tuple(read[tier.key])))
     return tuple(kept)
 
 

@@ -1,11 +1,10 @@
 """A folder to a corpus."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from speechmani.base import UNKNOWN, SpeechmaniError, as_list, track
+from speechmani.base import UNKNOWN, SpeechmaniError, StrPath, as_list, track
 from speechmani.corpus._problems import Problems, some, stop_at_errors
 from speechmani.corpus._records import PREDICTED_TIER, Corpus
 from speechmani.corpus.audio._validation import probe
@@ -24,8 +23,6 @@ from speechmani.corpus.reading._typos import without_slips
 from speechmani.corpus.tables._label_table import LabelTable
 from speechmani.corpus.tables._phone_map import mapped, read_phone_map
 from speechmani.corpus.tables._worksheet import WORKSHEET_FILES
-
-StrPath = str | os.PathLike[str]
 
 
 def read_corpus(
@@ -78,27 +75,22 @@ def read_corpus(
     ]
     layout = lay_out(root, plain + sheets, problems, predicted=tier == PREDICTED_TIER)
     chooser = TierChooser(
-        problems, tier, as_list(transcript_tier), as_list(ignore_tier), transcribed or bool(results)
+        problems, tier, as_list(transcript_tier), as_list(ignore_tier), transcribed
     )
     bare, files = [], {}
     for name, path in track(layout.audio.items(), "Reading the corpus", len(layout.audio)):
         with problems.catching():
-            recording, own = (
-                probe(path, name, channel, problems.note(path)),
-                layout.label_files(name),
-            )
+            recording = probe(path, name, channel, problems.note(path))
+            own = layout.label_files(name)
             files[name] = read_together(own, recording, chooser)
             bare.append(replace(recording, label_files=tuple(file.path for file in own)))
     chooser.report_unknown_tiers(root)
     speakers = name_speakers(root, layout, files, speaker_pattern, problems)
     tables = _tables_of_phones(layout, files)
     annotator = Annotator(tables, empty == "silence", keep_early_labels, problems)
-    recordings = [
-        annotator.annotated(
-            replace(r, speaker=speakers[r.name][0]), files[r.name], speakers[r.name][1]
-        )
-        for r in bare
-    ]
+    recordings = [annotator.annotated(r, files[r.name], speakers[r.name]) for r in bare]
+    for recording in (r for r in recordings if not (r.segments or transcribed or results)):
+        chooser.report_doubts(recording.label_files)
     seen = {segment.label for recording in recordings for segment in recording.segments}
     if seen.isdisjoint(mapping):
         recordings = without_tags(recordings, root, problems)

@@ -76,8 +76,6 @@ def read_together(
                 for tier in file.tiers or ()
             )
             used.append(replace(file, tiers=tuple(tiers)))
-    for file in used if all("phones" not in each.levels for each in read) else ():
-        chooser.note_no_phones(file.path, file.tiers or ())
     return used
 
 

@@ -49,6 +49,7 @@ def read_phone_tiers(
     for name, own in sorted(files.items()):
         keyed = [(f.path, *each) for f in read_together(own, None, chooser) for each in f.keyed]
         phones = [(file, key, each) for file, key, each in keyed if key.level == "phones"]
+        chooser.report_doubts(() if phones else (file.path for file in own))
         for file, key, each in phones:
             segments = clean(stated_segments(each), file, problems, keep_pauses=True)
             found[f"{name} ({key.speaker})" if len(phones) > 1 else name] = mapped(

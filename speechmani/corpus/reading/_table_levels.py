@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from statistics import median
 
 from speechmani.base import UNKNOWN, Segment
 from speechmani.corpus._annotation import Level, TierKey
@@ -20,9 +19,9 @@ def as_label_files(table: LabelTable, level: Level | None = None) -> dict[str, l
     for name, rows in table.segments.items():
         spoken = defaultdict(list)
         for s in rows:
-            spoken[s.speaker or s.label * (level == "turns")].append(
-                Segment(s.start, s.end, s.label)
-            )
+            speaker = s.speaker or (s.label if level == "turns" else "")
+            if speaker != UNKNOWN:
+                spoken[speaker].append(Segment(s.start, s.end, s.label))
         tiers = (
             Tier(f"{who} - {level}" if who else level, tuple(own), key=TierKey(who, level))
             for who, own in spoken.items()
@@ -39,9 +38,7 @@ def _level(table: LabelTable) -> Level:
         return "phones"
     is_shared = any(len({s.speaker for s in own}) > 1 for own in table.segments.values())
     # With a column of labels, long rows of one speaker may well be sustained vowels.
-    longest_token_s = {(True, False): 0.3, (True, True): 1, (False, False): 1}.get(
-        (is_shared, bool(table.label_column)), math.inf
-    )
-    is_long = all(s.speaker for s in rows) and median(s.duration_s for s in rows) > longest_token_s
-    is_named = all(s.label != UNKNOWN and are_speakers([s], s.speaker) for s in rows)
-    return "turns" if is_long or is_named else "phones"
+    longest_s = (1 if is_shared else math.inf) if table.label_column else (0.3 if is_shared else 1)
+    long = sum(bool(s.speaker) and s.duration_s > longest_s for s in rows)
+    named = sum(s.label != UNKNOWN and are_speakers([s], s.speaker) for s in rows)
+    return "turns" if 2 * max(long, named) > len(rows) else "phones"
