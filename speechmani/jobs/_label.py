@@ -104,8 +104,8 @@ def label(
                 stored = results.write(labelled, ["phones"], phone_tier=PREDICTED_TIER, stage=stage)
                 write_label_report(
                     stage / REPORT_NAME,
-                    opened.corpus,
-                    labelling.segments,
+                    replace(opened.whole, recordings=tuple(labelled)),
+                    trained.phones,
                     model_file,
                     unlabelled,
                     trained.credit or credit,

@@ -3,15 +3,15 @@
 import heapq
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from speechmani.base import PAUSE, Segment
 from speechmani.corpus import Corpus, Problem, Recording, is_silence, read_samples
 from speechmani.report._page import spread, write_page
 from speechmani.report._sound import CLIP_RATE, clip
-from speechmani.report._strips import MOST_STRIPS, Strip, strip
+from speechmani.report._strips import MOST_STRIPS, Strip, strip, strip_around
 
 MOST_PHONES = 120
 MOST_DOUBTS = 12
@@ -47,26 +47,29 @@ class _Phone:
 def write_label_report(
     path: Path,
     corpus: Corpus,
-    segments: Sequence[Sequence[Segment]],
+    phones: Sequence[str],
     model: Path | None,
     unlabelled: str,
     credit: str,
     misfits: Sequence[Problem] = (),
 ) -> None:
+    """The `corpus` holds the predictions, and `phones` are all that the model could have found."""
     given: Counter[str] = Counter()
-    predicted: defaultdict[str, list[_Token]] = defaultdict(list)
-    for recording, found in zip(corpus.recordings, segments, strict=True):
-        for segment in found:
+    tokens: list[_Token] = []
+    for recording in _each_speakers(corpus.recordings):
+        for segment in recording.segments:
             if segment.label == PAUSE:
                 continue
             if segment.confidence is None or segment.source != "predicted":
                 given[segment.label] += 1
             else:
-                predicted[segment.label].append(_Token(recording, segment, segment.confidence))
-    tokens = [token for each in predicted.values() for token in each]
-    labels = sorted(given.keys() | predicted.keys())
+                tokens.append(_Token(recording, segment, segment.confidence))
+    predicted: defaultdict[str, list[_Token]] = defaultdict(list)
+    for token in tokens:
+        predicted[token.segment.label].append(token)
+    known = sorted(phone for phone in phones if not is_silence(phone))
+    labels = sorted({*known, *given, *predicted})
     doubts = heapq.nsmallest(MOST_DOUBTS, tokens, key=lambda token: token.confidence)
-    tiers = {each.name: found for each, found in zip(corpus.recordings, segments, strict=True)}
     write_page(
         path,
         "label.html",
@@ -81,11 +84,22 @@ def write_label_report(
         confidence=statistics.fmean(t.confidence for t in tokens) if tokens else None,
         phone_count=len(labels),
         phones=[_phone(label, given[label], predicted[label]) for label in labels[:MOST_PHONES]],
-        scarce=[] if model else [label for label in labels if 0 < given[label] < FEW_LABELS],
+        never_found=[label for label in known if not predicted[label]],
+        without_labels=[label for label in known if not given[label]],
+        scarce=[label for label in known if 0 < given[label] < FEW_LABELS],
         few=FEW_LABELS,
-        doubts=[(token, _around(token, tiers[token.recording.name])) for token in doubts],
-        strips=_strips(corpus.recordings, segments),
+        doubts=[(token, _around(token)) for token in doubts],
+        strips=_strips(tokens),
     )
+
+
+def _each_speakers(recordings: Sequence[Recording]) -> Iterator[Recording]:
+    """Each recording once for each of its speakers, with their labels and their channel."""
+    for recording in recordings:
+        annotation = recording.annotation
+        for speaker in annotation.speakers:
+            channel = annotation.channel_of(speaker) or recording.channel
+            yield replace(recording, segments=annotation.of(speaker).phones, channel=channel)
 
 
 def _phone(label: str, given: int, tokens: Sequence[_Token]) -> _Phone:
@@ -103,28 +117,17 @@ def _phone(label: str, given: int, tokens: Sequence[_Token]) -> _Phone:
     )
 
 
-def _around(token: _Token, tier: Sequence[Segment]) -> Strip:
-    lead_in_s = max(DOUBT_STRIP_S - token.segment.duration_s, 0.1) / 2
-    return strip(
-        token.recording,
-        token.segment.start,
-        {"predicted": tier},
-        duration_s=DOUBT_STRIP_S,
-        lead_in_s=lead_in_s,
-    )
+def _around(token: _Token) -> Strip:
+    tiers = {"predicted": token.recording.segments}
+    return strip_around(token.recording, token.segment, tiers, DOUBT_STRIP_S)
 
 
-def _strips(recordings: Sequence[Recording], segments: Sequence[Sequence[Segment]]) -> list[Strip]:
+def _strips(tokens: Sequence[_Token]) -> list[Strip]:
     """Stretches that start at a predicted phone, from all over the corpus."""
-    starts = [
-        (number, segment.start)
-        for number, found in enumerate(segments)
-        for segment in found
-        if segment.confidence is not None and not is_silence(segment.label)
-    ]
+    spoken = [token for token in tokens if not is_silence(token.segment.label)]
     strips: list[Strip] = []
-    for number, start in (starts[index] for index in spread(len(starts), MOST_STRIPS)):
-        recording = recordings[number]
-        if not strips or strips[-1].name != recording.name or strips[-1].end < start:
-            strips.append(strip(recording, start, {"predicted": segments[number]}))
+    for token in (spoken[index] for index in spread(len(spoken), MOST_STRIPS)):
+        recording, start = token.recording, token.segment.start
+        if not any(s.name == recording.name and s.start <= start <= s.end for s in strips):
+            strips.append(strip(recording, start, {"predicted": recording.segments}))
     return strips

@@ -35,6 +35,11 @@ class Strip:
         return round(min(max((time_s - self.start) / (self.end - self.start), 0), 1), 4)
 
     @property
+    def is_long(self) -> bool:
+        """Whether it needs the page's whole width."""
+        return self.end - self.start > LONGEST_S
+
+    @property
     def ticks(self) -> list[float]:
         """Round times for the axis, none so near the end that its number would stick out."""
         seconds = self.end - self.start

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,8 +10,8 @@ import soundfile
 from playwright.sync_api import expect
 from report_data import NO_CORPUS, made_up, scattered, whistle_hz
 
-from speechmani import jobs
-from speechmani.report import write_measurement_report
+from speechmani import Recording, Segment, jobs
+from speechmani.report import write_label_report, write_measurement_report
 
 pytestmark = pytest.mark.slow
 
@@ -20,6 +21,7 @@ LABELS = list("ieaou") * (len(SPEAKERS) * EACH // 5)
 OUTLIERS = {row: 1.4 + row % 97 / 100 for row in range(3, len(LABELS), 37)}
 FORMANTS_HZ = scattered(LABELS)
 FORMANTS_HZ[list(OUTLIERS), 0] *= list(OUTLIERS.values())
+NOISE = np.random.default_rng(0).normal(0, 0.1, 12 * 16000)
 
 CATCH_SOUNDS = """() => {
   const really = play;
@@ -160,3 +162,19 @@ def test_the_measurements_stay_legible_in_a_narrow_window(open_page, measured):
 def test_a_map_and_a_wide_figure_stay_legible_in_a_narrow_window(open_page, tmp_path):
     jobs.manifold("one-tube", tmp_path, points=60)
     assert_legible_when_narrowed(open_page(tmp_path / "report.html"))
+
+
+def test_the_advice_on_labels_names_phones_with_none_and_phones_never_found(open_page, tmp_path):
+    given = [Segment(n / 10, (n + 1) / 10, label) for n, label in enumerate("aaai")]
+    guesses = [Segment(0.4, 0.5, "a", confidence=0.9), Segment(0.5, 3.5, "<u>", confidence=0.2)]
+    recording = Recording.from_samples(NOISE, 16000, segments=given + guesses)
+    corpus = replace(NO_CORPUS, recordings=(recording,))
+    write_label_report(tmp_path / "report.html", corpus, ["a", "i", "<u>", "ʃ"], None, "", "")
+    page = open_page(tmp_path / "report.html")
+    expect(page.locator(".verdict")).to_contain_text(
+        ["never found: i ʃ.", "no label at all, so label them first: <u> ʃ.", "from more: i."]
+    )
+    expect(page.locator("tbody tr").last).to_contain_text("never found")
+    page.locator(".cards .spectrogram").first.click()
+    samples, rate = last_sound(page)
+    assert len(samples) / rate > 3
