@@ -18,6 +18,10 @@ def measure(
         str | None,
         typer.Option(metavar="20,50,80", help="Also measure at these percentages of each token."),
     ] = None,
+    by: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Compare this column's values in the figures."),
+    ] = None,
     tracks: Annotated[
         bool,
         typer.Option("--tracks", help="Also write every recording's pitch and formant tracks."),
@@ -36,8 +40,8 @@ def measure(
 ) -> None:
     """Measure the duration, pitch, formants and intensity of every labelled token.
 
-    OUT gets measurements.csv and a report with a vowel chart for each speaker. To measure the
-    results of `label` or `align`, give their folder as --labels.
+    OUT gets measurements.csv, a report, and figures for a paper. To measure the results of `label`
+    or `align`, give their folder as --labels.
 
     Example: `speechmani measure recordings measured --labels results`
     """
@@ -45,6 +49,7 @@ def measure(
         corpus,
         out,
         points=points or (),
+        by=by,
         tracks=tracks,
         tracker=tracker,
         ceiling_hz=ceiling,

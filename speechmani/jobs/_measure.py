@@ -38,7 +38,7 @@ from speechmani.measure import (
     measurement_table,
     tokens_of,
 )
-from speechmani.report import write_measurement_report
+from speechmani.report import FIGURES_FOLDER, require_grouping_column, write_measurement_report
 
 if TYPE_CHECKING:
     import pandas
@@ -71,6 +71,7 @@ def measure(
     out: StrPath,
     *,
     points: str | Sequence[float] = (),
+    by: str | None = None,
     tracks: bool = False,
     tracker: Literal["learned", "burg"] = "learned",
     ceiling_hz: float | None = None,
@@ -81,7 +82,8 @@ def measure(
 
     The labels are the corpus's own, or the results of `label` or `align`: those in `out`, or in a
     folder given as `labels`. The plain columns are at the midpoint, and `points` adds further
-    percentages of the duration. `tracks` also writes every recording's tracks.
+    percentages of the duration. `tracks` also writes every recording's tracks. `by` names a
+    column of the table, such as a tier ``style``, whose values the figures compare.
 
     >>> from speechmani.jobs import measure, synth
     >>> said = synth("recordings/take.wav", "i a", f0_hz=120, duration_s=0.2)
@@ -98,11 +100,14 @@ def measure(
     is_drafted = options.get("tier") in (None, PREDICTED_TIER)
     # The report of `label` or `align` may be in the same folder.
     report = "measurements.html" if has_results(folder) else REPORT_NAME
-    staged = output_folder(folder, [TABLE_NAME, report], overwrite=overwrite)
+    figures = f"{FIGURES_FOLDER}/*"
+    staged = output_folder(folder, [TABLE_NAME, report], overwrite=overwrite, series=figures)
     opening = open_corpus(corpus, keep_early_labels=True, keep_predictions=is_drafted, **reading)
     with opening as opened, staged as stage:
         recordings = opened.whole.recordings
         tokens = [token for each in recordings for token in tokens_of(each)]
+        if by:
+            require_grouping_column(by, tokens)
         if not (tracks or tokens):
             raise SpeechmaniError(
                 f"{corpus}: there is no labelled token to measure. Give the results of `label` "
@@ -120,7 +125,7 @@ def measure(
             if len(rows) <= _MOST_WORKBOOK_ROWS:
                 write_workbook(stage / "measurements.xlsx", list(columns), rows)
             _write_settings(stage / "settings.json", measured, methods)
-            write_measurement_report(stage / report, opened.whole, measured, methods)
+            write_measurement_report(stage / report, opened.whole, measured, methods, by)
     return MeasureResult(columns, methods, opened.skipped, folder / TABLE_NAME, folder / report)
 
 
