@@ -8,6 +8,8 @@ from speechmani.corpus._annotation import Annotation, Level
 from speechmani.corpus._intervals import SAME_TIME_S, around_middle, overlay, within
 from speechmani.corpus._labels import is_silence
 
+_SHORTEST_PHONE_S = 0.02
+
 
 def overlaid(*layers: Annotation) -> Annotation:
     """Later layers win where items of the same speaker and level meet."""
@@ -36,11 +38,12 @@ def overlay_tier(
         if last and item.start - last.end > SAME_TIME_S and (last in fixed or item in fixed):
             lost = around_middle(earlier, Segment(last.end, item.start, ""))
             if lost and not lost.is_trusted and _covers(lost, last.end, item.start):
-                if _can_grow(last, fixed):
+                is_sliver = item.start - last.end < _SHORTEST_PHONE_S
+                if _can_grow(last, fixed, is_sliver):
                     closed[-1] = replace(last, end=item.start)
-                elif _can_grow(item, fixed):
+                elif _can_grow(item, fixed, is_sliver):
                     item = replace(item, start=last.end)
-                else:
+                elif not is_sliver:
                     closed.append(within(lost, last.end, item.start))
         closed.append(item)
     return closed
@@ -50,5 +53,6 @@ def _covers(item: Segment, start: float, end: float) -> bool:
     return item.start - SAME_TIME_S <= start and end <= item.end + SAME_TIME_S
 
 
-def _can_grow(item: Segment, fixed: set[Segment]) -> bool:
-    return not (item in fixed or item.is_trusted or is_silence(item.label))
+def _can_grow(item: Segment, fixed: set[Segment], is_sliver: bool) -> bool:
+    """A pause takes over only what is too short to be a phone."""
+    return item not in fixed and not item.is_trusted and (is_sliver or not is_silence(item.label))

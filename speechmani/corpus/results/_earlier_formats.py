@@ -64,13 +64,17 @@ def from_format_2(folder: Path, stem: str, recording: Recording, log: Log) -> Mi
     ours = [tier for tier in _tiers(old["latest"]) if tier.key]
     draft = _annotation(tier for tier in ours if tier.name == PREDICTED_TIER)
     alignment = with_turns(_annotation(tier for tier in ours if tier.name != PREDICTED_TIER))
-    edits = [s for s in draft.phones if s.source == "checked"] if alignment else []
+    edits = [s for s in draft.phones if s.source == "checked"] if alignment.phones else []
+    if timed := alignment.phones:
+        span = [Segment(timed[0].start, max(s.end for s in timed), "")]
+        around = draft.where(lambda s: s.source != "checked" and not around_middle(span, s))
+        draft = nested(overlaid(around, alignment))
     taken = defaultdict(list)
     for number, start, end, label in old["table_edits"]:
         taken[f"table {number}"].append(as_checked(Segment(start, end, label)))
     record = Record(
         heading.sound,
-        nested(overlaid(draft.where(lambda s: s not in edits), alignment)) if alignment else draft,
+        draft,
         history,
         _elan_history(elan_record, elan_copy, recording, log),
         {copy: Annotation(phones=tuple(in_order(edits))) for copy, edits in taken.items()},
