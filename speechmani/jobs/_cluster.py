@@ -94,7 +94,7 @@ def cluster(
                 results.write(clustered, ["phones"], phone_tier=PREDICTED_TIER, stage=stage)
                 _write_names(stage / NAMES_TABLE, found)
                 command = _labelling_command(Path(corpus), folder, options)
-                write_cluster_report(stage / REPORT_NAME, opened.corpus, found, clusters, command)
+                write_cluster_report(stage / REPORT_NAME, opened.whole, found, clusters, command)
     return ClusterResult(
         clusters=found.clusters,
         segments={each.name: each.segments for each in clustered},

@@ -1,7 +1,7 @@
 """Write a corpus's frames as NumPy files."""
 
+from collections import defaultdict
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Unpack
 
@@ -15,11 +15,12 @@ from speechmani.base import (
     map_workers,
 )
 from speechmani.corpus import output_folder, write_table
-from speechmani.features import FrameMatrix, Npy
+from speechmani.features import FrameMatrix, Npy, extract_frames
 from speechmani.jobs._open_corpus import open_corpus
 
 INDEX_NAME = "features.csv"
 
+_COLUMNS = ("npy", "audio", "speaker", "frames", "step_s", "first_frame")
 _BLOCK_FRAMES = 16_384
 
 
@@ -46,6 +47,7 @@ def features(
 
     Each file is a float32 matrix whose row i covers the time [i, i + 1)·10 ms, without its
     context. ``out/features.csv`` lists them. The frames also stay in the cache for other jobs.
+    In a conversation, the rows of each turn are those of its speaker, on their own channel.
 
     >>> from speechmani import jobs
     >>> _ = jobs.synth("recordings", "i a u", speakers=1, utterances=1)
@@ -58,29 +60,71 @@ def features(
     with open_corpus(corpus, **options) as opened, staged as stage:
         if isinstance(opened.front_end, Npy) and Path(opened.front_end.npy_dir) == folder.resolve():
             raise SpeechmaniError(f"{out}: holds your own frames. Choose another folder for OUT.")
-        frames = opened.frames()
-        recordings = opened.corpus.recordings
-        names = [str(PurePosixPath(r.name).with_suffix(".npy")) for r in recordings]
-        spans = [frames.span(recording) for recording in recordings]
-        tasks = [(stage.resolve() / name, span) for name, span in zip(names, spans, strict=True)]
-        list(map_workers(partial(_save, frames.unstacked), tasks, "Writing frames"))
-        rows = [
-            [name, recording.name, recording.speaker, span.stop - span.start, frames.step_s]
-            for name, recording, span in zip(names, recordings, spans, strict=True)
-        ]
-        write_table(stage / INDEX_NAME, ["npy", "audio", "speaker", "frames", "step_s"], rows)
-    files = {r.name: folder / name for r, name in zip(recordings, names, strict=True)}
-    count, dimensions = frames.unstacked.shape
-    return FeaturesResult(files, count, dimensions, frames.step_s, frames.extracted, opened.skipped)
+        frames, talk = opened.frames(), [each for each in opened.whole.recordings if each.turns]
+        parts = defaultdict(list)
+        if talk:  # The time between turns needs frames too.
+            between = extract_frames(talk, frames.front_end)
+            for recording in filter(between.__contains__, talk):
+                parts[recording.name].append(_Part(between.unstacked, between.span(recording), 0))
+        rows = []
+        for each in opened.corpus.recordings:
+            part = _Part(
+                frames.unstacked, frames.span(each), round((each.offset_s or 0) / frames.step_s)
+            )
+            if each.file in parts or each.offset_s is None:
+                parts[each.file].append(part)
+                rows.append(
+                    [
+                        _npy_name(each.file),
+                        each.file,
+                        each.speaker,
+                        len(part),
+                        frames.step_s,
+                        part.first,
+                    ]
+                )
+        tasks = [(stage.resolve() / _npy_name(name), own) for name, own in parts.items()]
+        list(map_workers(_save, tasks, "Writing frames"))
+        write_table(stage / INDEX_NAME, _COLUMNS, rows)
+    return FeaturesResult(
+        files={name: folder / _npy_name(name) for name in sorted(parts)},
+        frames=sum(len(whole) for whole, *_ in parts.values()),
+        dimensions=frames.unstacked.shape[1],
+        step_s=frames.step_s,
+        extracted=frames.extracted,
+        skipped=opened.skipped,
+    )
 
 
-def _save(matrix: FrameMatrix, task: tuple[Path, slice]) -> None:
-    """As `numpy.save`, a block at a time."""
-    path, span = task
-    shape = span.stop - span.start, matrix.shape[1]
+@dataclass(frozen=True)
+class _Part:
+    """The `rows` of a `matrix`, which go in a file from its row `first` on."""
+
+    matrix: FrameMatrix
+    rows: slice
+    first: int
+
+    def __len__(self) -> int:
+        return self.rows.stop - self.rows.start
+
+
+def _npy_name(recording: str) -> str:
+    return str(PurePosixPath(recording).with_suffix(".npy"))
+
+
+def _save(task: tuple[Path, list[_Part]]) -> None:
+    """As `numpy.save`, a block at a time. The other parts go over the first, the whole."""
+    path, parts = task
+    count, width = len(parts[0]), parts[0].matrix.shape[1]
+    dtype = np.dtype(np.float32)
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
-        header = {"descr": np.dtype(np.float32).str, "fortran_order": False, "shape": shape}
+        header = {"descr": dtype.str, "fortran_order": False, "shape": (count, width)}
         np.lib.format.write_array_header_1_0(file, header)
-        for block in blocks(shape[0], _BLOCK_FRAMES):
-            file.write(matrix[span.start + block.start : span.start + block.stop].data)
+        origin = file.tell()
+        for part in parts:
+            file.seek(origin + part.first * width * dtype.itemsize)
+            for block in blocks(min(len(part), count - part.first), _BLOCK_FRAMES):
+                file.write(
+                    part.matrix[part.rows.start + block.start : part.rows.start + block.stop].data
+                )

@@ -123,7 +123,9 @@ def _given_in(hyp: Path) -> Tiers | None:
                 path = (folder / row["file"]).with_suffix("")
                 if row["source"] in ("given", "checked") and path.is_relative_to(base):
                     start, end = row.number("start") or 0.0, row.number("end") or 0.0
-                    given[path.relative_to(base).as_posix()].append(Segment(start, end, UNKNOWN))
+                    name = path.relative_to(base).as_posix()
+                    for key in name, f"{name} ({row['speaker']})":  # as one of several speakers
+                        given[key].append(Segment(start, end, UNKNOWN))
             return given
     return None
 

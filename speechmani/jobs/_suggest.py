@@ -18,12 +18,12 @@ from speechmani.base import (
     warn,
 )
 from speechmani.corpus import (
+    Corpus,
     Recording,
     Token,
     around_middle,
     overlay,
     refuse_existing_worksheet,
-    word_tier,
     write_worksheet,
 )
 from speechmani.features import Frames
@@ -82,7 +82,10 @@ def suggest(
         with step("Choosing tokens"):
             # Without a prior, a model could not cut out the phones that it has never seen.
             decoder = model if model and model.speech.prior else None
-            tokens = choose_tokens(frames, recordings, budget, seed=opened.seed, model=decoder)
+            avoided = _others_turns(opened.whole, recordings)
+            tokens = choose_tokens(
+                frames, recordings, budget, avoided, seed=opened.seed, model=decoder
+            )
         if not tokens:
             raise SpeechmaniError(
                 f"{corpus}: there is nothing to suggest: all of it is labelled, silent, or on an "
@@ -91,12 +94,15 @@ def suggest(
         if len(tokens) < budget:
             warn(f"{corpus}: has only {counted(len(tokens), 'token')} left to label.")
         with step("Writing the worksheet"):
-            hints = {"guess": _guesses(model, frames, recordings, tokens), "word": _words(tokens)}
+            hints = {
+                "guess": _guesses(model, frames, recordings, tokens),
+                "word": [_label_at(recording.words, token) for recording, token in tokens],
+            }
             write_worksheet(
                 stage, tokens, {name: each for name, each in hints.items() if any(each)}
             )
         refuse_existing_worksheet(folder)  # Another run may have finished meanwhile.
-    chosen = tuple(Token(r.name, r.speaker, s.start, s.end) for r, s in tokens)
+    chosen = tuple(Token.of(r, s) for r, s in tokens)
     return SuggestResult(folder, chosen, opened.skipped)
 
 
@@ -116,10 +122,20 @@ def _guesses(
     return [_label_at(tiers[recording.name], token) for recording, token in tokens]
 
 
-def _words(tokens: Tokens) -> list[str]:
-    tiers = (word_tier(recording.tiers) for recording, _ in tokens)
-    pairs = zip(tiers, tokens, strict=True)
-    return [_label_at(tier.segments, token) if tier else "" for tier, (_, token) in pairs]
+def _others_turns(whole: Corpus, excerpts: Sequence[Recording]) -> list[list[Segment]]:
+    """When somebody else talks, in each excerpt's time. A label there could be either's."""
+    turns = {recording.name: recording.turns for recording in whole.recordings}
+    return [
+        [
+            Segment(turn.start - each.offset_s, turn.end - each.offset_s, turn.label)
+            for turn in turns[each.file]
+            if each.offset_s is not None
+            and turn.label
+            and (turn.speaker or each.speaker) != each.speaker
+            and turn.start - each.duration_s < each.offset_s < turn.end
+        ]
+        for each in excerpts
+    ]
 
 
 def _label_at(segments: Sequence[Segment], token: Segment) -> str:

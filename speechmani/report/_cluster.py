@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -76,7 +77,8 @@ def draw_spectrum(axes: Axes, eigenvalues: np.ndarray, marked: int) -> None:
 
 def _playable(recording: Recording, token: Token) -> dict[str, str]:
     """The token alone, and then in its context: a phone by itself is hard to recognise."""
-    end = min(token.end, token.start + _LONGEST_S)
+    channel = recording.annotation.channel_of(token.speaker) or recording.channel
+    recording, end = replace(recording, channel=channel), min(token.end, token.start + _LONGEST_S)
     alone = read_samples(recording, token.start, end, CLIP_RATE)
     around = read_samples(recording, token.start - _CONTEXT_S, end + _CONTEXT_S, CLIP_RATE)
     silence = np.zeros(CLIP_RATE // 4)

@@ -36,6 +36,11 @@ class Moment:
     time_s: float
     label: str
 
+    @property
+    def title(self) -> str:
+        in_file_s = (self.recording.offset_s or 0.0) + self.time_s
+        return f"{self.label}  {self.recording.file} at {in_file_s:.2f} s".strip()
+
 
 @dataclass(frozen=True)
 class PhoneShape:
@@ -125,7 +130,7 @@ def _map(
     names = {"phone": [m.label for m in heard], "speaker": [m.recording.speaker for m in heard]}
     return sound_map(
         positions,
-        titles=[f"{m.label}  {m.recording.name} at {m.time_s:.2f} s".strip() for m in heard],
+        titles=[m.title for m in heard],
         colourings={k: v for k, v in names.items() if len(set(v)) > 1} | colourings,
         clips=[_sound(moment) for moment in heard],
     )

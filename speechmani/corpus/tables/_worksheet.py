@@ -11,7 +11,7 @@ import numpy as np
 from speechmani.base import PAUSE, UNKNOWN, Segment, SpeechmaniError
 from speechmani.corpus._labels import normalise
 from speechmani.corpus._problems import FileError, Problems, place, quoted
-from speechmani.corpus._records import TOUCHING_S, Recording, Tier
+from speechmani.corpus._records import TOUCHING_S, Recording, Tier, Token
 from speechmani.corpus.audio._samples import read_samples, write_audio
 from speechmani.corpus.formats._annotation import write_annotation
 from speechmani.corpus.tables._label_table import COLUMNS, LabelTable
@@ -46,10 +46,11 @@ def write_worksheet(
     for recording, token in tokens:
         clips.append(_clip(recording, token, rate))
         at = round(position / rate + CONTEXT_S, 7)
-        start, end = round(token.start, 7), round(token.end, 7)
-        text = f"{recording.name} {_decimal(start)}-{_decimal(end)} (here at {_decimal(at)})"
+        in_file = Token.of(recording, token)
+        start, end = round(in_file.start, 7), round(in_file.end, 7)
+        text = f"{recording.file} {_decimal(start)}-{_decimal(end)} (here at {_decimal(at)})"
         sources.append(Segment(at, round(at + end - start, 7), text))
-        rows.append([recording.name, start, end, "", recording.speaker, at])
+        rows.append([recording.file, start, end, "", recording.speaker, at])
         position += len(clips[-1])
     blanks = tuple(replace(source, label="") for source in sources)
     tiers = [Tier("label", blanks), Tier("source", tuple(sources))]

@@ -180,7 +180,7 @@ def _describe(
     first_of_speaker = {own[rank][0].speaker: rank for rank in reversed(central)}
     typical = list(dict.fromkeys([*sorted(first_of_speaker.values()), *central]))[:_TYPICAL]
     random = rng.permutation(np.delete(np.arange(len(own)), typical))[:_RANDOM]
-    places = [Token(r.name, r.speaker, s.start, s.end) for r, s in own]
+    places = [Token.of(r, s) for r, s in own]
     return Cluster(
         name=name,
         size=len(own),

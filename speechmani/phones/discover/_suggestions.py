@@ -28,14 +28,16 @@ def choose_tokens(
     frames: Frames,
     recordings: Sequence[Recording],
     budget: int,
+    avoided: Sequence[Sequence[Segment]] | None = None,
     *,
     seed: int = 0,
     model: PhoneModel | None = None,
 ) -> list[tuple[Recording, Segment]]:
     """Up to `budget` unlabelled tokens, or stretches of unsegmented speech, the most useful first.
 
-    None overlaps a given label or anything that a worksheet has already offered. With a
-    `model`, the stretches are segments that it decodes, which are more often one whole phone.
+    None overlaps a given label, anything that a worksheet has already offered, or the time that is
+    to be `avoided` in each recording. With a `model`, the stretches are segments that it decodes,
+    which are more often one whole phone.
     """
     spans = _searched(recordings, seed)
     if model is None:
@@ -47,13 +49,14 @@ def choose_tokens(
         (r, segment) for r, each in zip(recordings, segments, strict=True) for segment in each
     ]
     labels = np.array([segment.label for _, segment in tokens])
-    was_offered = np.concatenate(
+    avoided = avoided or [()] * len(recordings)
+    is_barred = np.concatenate(
         [
-            Intervals.merged(recording.offered).overlap_s(each) > SLACK_S
-            for recording, each in zip(recordings, segments, strict=True)
+            Intervals.merged([*recording.offered, *barred]).overlap_s(each) > SLACK_S
+            for recording, each, barred in zip(recordings, segments, avoided, strict=True)
         ]
     )
-    is_open = (labels == UNKNOWN) & ~was_offered
+    is_open = (labels == UNKNOWN) & ~is_barred
     if is_open.sum() <= budget:
         return [tokens[number] for number in np.flatnonzero(is_open)]
     vectors = token_vectors(frames, recordings, segments)
