@@ -48,7 +48,6 @@ from .reading._phone_tiers import read_phone_tiers as read_phone_tiers
 from .reading._recording import read_recording as read_recording
 from .reading._tier_names import matching_tiers as matching_tiers
 from .reading._tier_names import no_such_tier as no_such_tier
-from .reading._tier_names import word_tier as word_tier
 from .results._files import ChangedError as ChangedError
 from .results._folder import Draft as Draft
 from .results._folder import Results as Results

@@ -76,10 +76,6 @@ def matching_tiers(tiers: Sequence[Tier], wanted: str | int) -> list[Tier]:
     return numbered if isinstance(wanted, int) else exact or loose or numbered or shared
 
 
-def word_tier(tiers: Sequence[Tier]) -> Tier | None:
-    return next((tier for tier in tiers if tier.key and tier.key.level == "words"), None)
-
-
 def no_such_tier(tiers: Sequence[Tier], wanted: str | int) -> str:
     listed = some((f"{quoted(tier.name)} ({n})" for n, tier in enumerate(tiers, start=1)), 12)
     return f"it has no tier {quoted(str(wanted))}. Give --tier one of {listed}."
