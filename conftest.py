@@ -1,7 +1,7 @@
 """Fixtures for the tests and the doctests alike."""
 
 import os
-from functools import cache
+from functools import wraps
 from pathlib import Path
 
 import pytest
@@ -9,8 +9,6 @@ from hypothesis import HealthCheck, settings
 
 from speechmani import SpeechmaniError
 from speechmani.features import Whisper
-
-NO_DOWNLOAD = "could not be downloaded"
 
 settings.register_profile(
     "seeded",
@@ -60,29 +58,28 @@ def few_landmarks(monkeypatch):
     monkeypatch.setattr("speechmani.phones.train._self_training.MOST_FRAMES", 2000)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _skip_where_whisper_cannot_be_had():
+    find = Whisper.find_encoder
+
+    @wraps(find)
+    def find_or_skip(front_end):
+        try:
+            return find(front_end)
+        except SpeechmaniError as error:
+            if front_end.encoder == Whisper.encoder:
+                pytest.skip(str(error))
+            raise
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Whisper, "find_encoder", find_or_skip)
+        yield
+
+
 @pytest.fixture(scope="session")
-def whisper():
-    """The real encoder. The test is skipped if its weights cannot be had."""
-    if cause := _without_whisper():
-        pytest.skip(cause)
+def whisper(_skip_where_whisper_cannot_be_had):
+    """The real encoder. A test that needs it in another process must ask for it here."""
     return Whisper().find_encoder()
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item, call):
-    """A test or an example that fails for want of Whisper's weights is skipped."""
-    report = yield
-    if report.failed and NO_DOWNLOAD in report.longreprtext and (cause := _without_whisper()):
-        report.outcome, report.longrepr = "skipped", (str(item.path), 0, cause)
-    return report
-
-
-@cache
-def _without_whisper():
-    try:
-        Whisper().find_encoder()
-    except SpeechmaniError as error:
-        return str(error)
 
 
 @pytest.fixture(autouse=True)

@@ -5,6 +5,7 @@ import hashlib
 import pytest
 
 from speechmani import SpeechmaniError, jobs
+from speechmani.features import Whisper
 from speechmani.features.extractors._hub import model_folder
 
 WEIGHTS = b"the weights"
@@ -51,6 +52,7 @@ def test_with_no_encoder_labelling_stops_with_the_cause(copy_spoken, tmp_path, m
         raise FileNotFoundError("cannot find the files") from ConnectionError("407 from the proxy")
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
+    monkeypatch.setattr(Whisper, "find_encoder", Whisper.find_encoder.__wrapped__)  # or it skips
     with pytest.raises(SpeechmaniError, match=r"407 from the proxy.*--encoder.*--features mfcc"):
         jobs.label(copy_spoken(tmp_path / "recordings"), tmp_path / "out")
     assert not (tmp_path / "out").exists()
