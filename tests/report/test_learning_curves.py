@@ -18,7 +18,9 @@ def evaluation(earlier, last):
         for share, errors in ((1 / 3, earlier), (1.0, last))
         for fold, error in enumerate(errors)
     )
-    return Evaluation("", "speakers", False, scores(last[0]), scores(90), 0.1, 0, trials)
+    return Evaluation(
+        "", "speakers", False, scores(last[0]), scores(90), 0.1, 0, trials, scores(last[0]), ""
+    )
 
 
 @pytest.mark.parametrize(

@@ -80,8 +80,8 @@ class Evaluation:
     chance: float
     unseen: float
     trials: tuple[Trial, ...] = field(repr=False)
-    with_unlabelled: Scores | None = field(default=None, repr=False)
-    choice: str = ""
+    with_unlabelled: Scores = field(repr=False)
+    choice: str
 
 
 def cross_validate(
