@@ -8,12 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from speechmani.base import track
 from speechmani.measure import Measurements
 from speechmani.report._figures import Picture
 from speechmani.report._page import colours
 from speechmani.report.measure._groups import Groups
 from speechmani.report.measure._plots import MOST_CONTOURS, box_figure, commonest, pitch_figure
-from speechmani.report.measure._vowel_chart import VowelChart
+from speechmani.report.measure._vowel_chart import VowelChart, vowel_colours
 from speechmani.report.measure._vowel_figure import save_vowel_figure
 
 FIGURES_FOLDER = "figures"
@@ -36,7 +37,7 @@ class FigureFiles:
         """The name of each chart's files."""
         speakers = file_names(self.found.speakers)
         files = []
-        for chart in charts:
+        for chart in track(charts, "Drawing vowel charts", len(charts)):
             speaker = chart.speaker
             name = "normalised-vowels" if speaker is None else f"vowels-{speakers[speaker]}"
             files.append(self._file(name, chart.groups))
@@ -51,6 +52,8 @@ class FigureFiles:
         is_shown = groups.is_counted & (labels != "") & np.isfinite(semitones).any(axis=1)
         shown = commonest(labels[is_shown], MOST_CONTOURS)
         shades = dict(zip(shown, colours(len(shown)), strict=True))
+        if column == "vowel":
+            shades = {v: c for v, c in sorted(vowel_colours(found).items()) if v in shown}
         rows = np.flatnonzero(is_shown & np.isin(labels, shown))
         groups = groups.merged() if groups.column == column else groups.applied_to(rows)
         stem, names = f"pitch-by-{_file_name(column)}", file_names(found.speakers[rows])
@@ -60,11 +63,11 @@ class FigureFiles:
             return pitch_figure(file, semitones, own, labels, shades, column, groups)
 
         figures = [("All speakers", figure(stem, rows))] if len(names) > 1 else []
-        if len(names) == 1 or column != "vowel":
-            figures += [
-                (speaker, figure(f"{stem}-{name}", rows[found.speakers[rows] == speaker]))
-                for speaker, name in names.items()
-            ]
+        for speaker, name in names.items():
+            own = rows[found.speakers[rows] == speaker]
+            compares_groups = column == self.groups.column and len(set(labels[own])) > 1
+            if column == "tone" or compares_groups or len(names) == 1:
+                figures.append((speaker, figure(f"{stem}-{name}", own)))
         return figures
 
     def _pitch_labels(self) -> tuple[str, np.ndarray]:

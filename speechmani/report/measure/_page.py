@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from speechmani.base import track
 from speechmani.corpus import Corpus
 from speechmani.measure import Measurements
 from speechmani.report._page import write_page
@@ -27,7 +28,8 @@ def write_measurement_report(
     files = FigureFiles(path.parent / FIGURES_FOLDER, found, groups)
     flagged = flagged_worst_first(found)
     dotted, worst = dotted_rows(charts, flagged), flagged[:MOST_FLAGGED].tolist()
-    cards = {row: card(found, row) for row in np.union1d(dotted, flagged[:MOST_FLAGGED]).tolist()}
+    rows = sorted({*dotted.tolist(), *worst})
+    cards = {row: card(found, row) for row in track(rows, "Drawing spectrograms", len(rows))}
     write_page(
         path,
         "measure.html",
@@ -82,6 +84,7 @@ def _described(
                 "label": vowel.label,
                 "symbol": vowel.symbol,
                 "colour": vowel.colour,
+                "ink": vowel.ink,
                 "at": place.round(4).tolist(),
                 "isDisplaced": bool(is_displaced),
                 "clouds": [

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.ticker import MaxNLocator
 
 from speechmani.measure import MIDDLE, STEADY, Measurements
@@ -51,6 +52,11 @@ class Vowel:
     @property
     def symbol(self) -> str:
         return self.label[:LONGEST_SYMBOL]
+
+    @property
+    def ink(self) -> str:
+        """Its colour, dark enough for text."""
+        return to_hex(tuple(0.6 * np.array(to_rgb(self.colour))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,14 +126,18 @@ class VowelChart:
         return np.hypot(*(self.symbol_shares - means).T) > 0.3 * SYMBOL_HEIGHT
 
 
+def vowel_colours(found: Measurements) -> dict[str, str]:
+    """A vowel has one colour in every figure. The commonest get the most distinct."""
+    counts = Counter(found.categories[found.is_vowel].tolist())
+    return dict(zip(dict(counts.most_common()), colours(len(counts)), strict=True))
+
+
 def vowel_charts(found: Measurements, groups: Groups) -> list[VowelChart]:
     """The normalised chart, if several speakers can be normalised, and then each speaker's."""
     paths = found.formants_hz[:, :, 1::-1].astype(float)
     has_place = found.is_vowel & groups.is_eligible & np.isfinite(paths[:, MIDDLE]).all(axis=1)
     is_counted = has_place & groups.is_counted
-    labels = [label for label, _ in Counter(found.categories[is_counted].tolist()).most_common()]
-    colour = dict(zip(labels, colours(len(labels)), strict=True))
-    charts = []
+    colour, charts = vowel_colours(found), []
     scores = found.vowels.lobanov()[:, 1::-1]
     is_normalised = has_place & np.isfinite(scores).all(axis=1)
     if len(set(found.speakers[is_normalised & is_counted])) > 1:

@@ -17,16 +17,18 @@ from speechmani.report.measure._vowel_chart import SYMBOL_HEIGHT, Vowel, VowelCh
 
 MOST_POINTS = 5000
 _WIDTH_IN, _CHART_HEIGHT_IN = 4.7, 3.2
-_LEFT_IN, _TOP_IN, _RIGHT_IN = 0.1, 0.45, 0.62
+_LEFT_IN, _TOP_IN, _RIGHT_IN, _BOTTOM_IN = 0.2, 0.45, 0.58, 0.1
 
 
 def save_vowel_figure(chart: VowelChart, file: Path) -> None:
     chart = replace(chart, left_out=chart.left_out[:0])
-    dots = [Line2D([], [], color=each.colour, marker="o", ms=5, ls="") for each in chart.vowels]
-    vowels = Legend(dots, [vowel.label for vowel in chart.vowels], _WIDTH_IN, key_em=0.6)
+    # With one token of each vowel, the symbols are the tokens, and there are no dots to explain.
+    listed = chart.vowels if len(chart.rows) > len(chart.vowels) else []
+    dots = [Line2D([], [], color=each.colour, marker="o", ms=5, ls="") for each in listed]
+    vowels = Legend(dots, [vowel.label for vowel in listed], _WIDTH_IN, key_em=0.6)
     lines, names = [*map(_group_key, chart.group_names)], [*chart.group_names.values()]
     groups = Legend(lines, names, _WIDTH_IN, chart.groups.column, key_em=3.4)
-    legends_in = vowels.height_in + groups.height_in
+    legends_in = max(vowels.height_in + groups.height_in, _BOTTOM_IN)
     height_in = _TOP_IN + _CHART_HEIGHT_IN + legends_in
     with paper_figure(file, _WIDTH_IN, height_in) as picture:
         # The chart has one size in every figure, so that its symbols have the room planned for.
@@ -34,7 +36,8 @@ def save_vowel_figure(chart: VowelChart, file: Path) -> None:
         box_in = _LEFT_IN, legends_in, _WIDTH_IN - _LEFT_IN - _RIGHT_IN, _CHART_HEIGHT_IN
         axes = picture.figure.add_axes(tuple(np.divide(box_in, [_WIDTH_IN, height_in] * 2)))
         _draw_frame(axes, chart)
-        _draw_tokens(axes, chart)
+        if listed:
+            _draw_tokens(axes, chart)
         for vowel in chart.vowels:
             _draw_clouds(axes, vowel, is_grouped=bool(names))
         _draw_symbols(axes, chart)
@@ -90,6 +93,7 @@ def _draw_symbols(axes: Axes, chart: VowelChart) -> None:
             place[0],
             place[1],
             literal(vowel.symbol),
+            color=vowel.ink,
             ha="center",
             va="center_baseline",
             fontsize=72 * SYMBOL_HEIGHT * _CHART_HEIGHT_IN,

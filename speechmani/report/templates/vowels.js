@@ -72,9 +72,9 @@ function drawVowels(svg, chart) {
     const layer = addElement(svg, "g", { class: "clouds", "data-label": vowel.label });
     drawClouds(layer, vowel, place, chart.groups.length > 0);
   }
-  for (const { at, symbol } of chart.vowels) {
+  for (const { at, symbol, ink } of chart.vowels) {
     const [x, y] = place(at);
-    const style = `font-size: ${side * chart.symbolHeight}px`;
+    const style = `font-size: ${side * chart.symbolHeight}px; fill: ${ink}`;
     addElement(svg, "text", { x, y, style, class: "symbol" }, symbol);
   }
   return { places, ring: addElement(svg, "circle", { r: 9, class: "ring", visibility: "hidden" }) };
