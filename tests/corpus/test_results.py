@@ -157,3 +157,7 @@ def test_a_label_typed_between_two_tokens_goes_to_neither(root, sheet):
 def test_a_worksheet_is_never_overwritten(root, sheet):
     with pytest.raises(SpeechmaniError, match="never overwritten"):
         write_worksheet(sheet, [(read_corpus(root).recordings[0], FOUND[0])], {})
+
+
+def test_trusted_predictions_do_not_set_the_users_labels_aside(root, tmp_path):
+    assert labels(root, labels=[write(root, tmp_path / "out")], tier="predicted")[0] == MAN

@@ -13,9 +13,9 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from speechmani.base import Segment
-from speechmani.corpus._intervals import around_middle, in_order, lanes, overlapping
+from speechmani.corpus._intervals import around_middle, in_order, lanes, overlapping, same_times
 from speechmani.corpus._problems import FileError, Note, quoted
-from speechmani.corpus._records import Tier
+from speechmani.corpus._records import TOUCHING_S, Tier
 from speechmani.corpus.formats._eaf import (
     media_links,
     offset_ms,
@@ -112,7 +112,9 @@ class ElanDocument:
             unplaced -= set(own)
             for value in annotation.iter("ANNOTATION_VALUE"):
                 value.text = _NOT_XML.sub(" ", " ".join(s.label for s in own))
-            for number, time in enumerate((own[0].start, own[-1].end) if own else (), start=1):
+            edges = (own[0].start, own[-1].end) if own else ()
+            is_moved = own and not same_times(replace(own[0], end=own[-1].end), had, TOUCHING_S / 2)
+            for number, time in enumerate(edges if is_moved else (), start=1):
                 if (slot := slots.get(annotation.get(f"TIME_SLOT_REF{number}"))) is not None:
                     slot.set("TIME_VALUE", str(round(1000 * time) - self._shift_ms))
         is_timed = tier.find("ANNOTATION/REF_ANNOTATION") is None and not tier.get("PARENT_REF")

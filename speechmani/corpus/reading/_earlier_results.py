@@ -5,14 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from speechmani.base import Segment, counted, track
+from speechmani.base import PAUSE, UNKNOWN, Segment, counted, track
 from speechmani.corpus._annotation import Annotation
 from speechmani.corpus._nesting import nested
 from speechmani.corpus._overlaying import overlaid
 from speechmani.corpus._problems import FileError, Problems
 from speechmani.corpus._records import PREDICTED_TIER, Recording
+from speechmani.corpus.results._combining import reusable, with_results
 from speechmani.corpus.results._files import RECORD_FOLDER
-from speechmani.corpus.results._folder import Results, has_results, reusable, with_results
+from speechmani.corpus.results._folder import Results, has_results
 from speechmani.corpus.results._segments_table import is_results_table
 from speechmani.corpus.tables._phone_map import mapped
 
@@ -65,5 +66,7 @@ def _taken_in(recording: Recording, stored: Annotation, predictions: Predictions
         stored = stored.where(lambda s: s.label or s.is_trusted).mapped(
             lambda s: s if s.is_trusted else replace(s, confidence=None, source="given")
         )
+        labelled = recording.annotation.where(lambda item: item.label not in (PAUSE, UNKNOWN))
+        return with_results(recording.with_annotation(labelled), stored)
     own = recording.annotation.without(*(lv for lv in ("words", "phones") if stored[lv]))
     return recording.with_annotation(nested(overlaid(own, stored)))

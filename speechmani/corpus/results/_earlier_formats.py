@@ -27,8 +27,9 @@ from speechmani.corpus.results._edits import is_marks
 from speechmani.corpus.results._files import RECORD_FOLDER
 from speechmani.corpus.results._history import History, Log
 from speechmani.corpus.results._record import Record, read_heading
-from speechmani.corpus.results._segments_table import SegmentsTable, TableRow
+from speechmani.corpus.results._segments_table import SegmentsTable
 from speechmani.corpus.results._spreadsheet import Damage
+from speechmani.corpus.results._table_rows import TableRow
 
 FORMAT_2_SUFFIX = ".TextGrid.json"
 FORMAT_2_SUFFIXES = (FORMAT_2_SUFFIX, ".TextGrid.next", ".TextGrid.new", ".eaf.json", ".eaf")

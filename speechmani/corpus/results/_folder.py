@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from speechmani.base import Segment, SpeechmaniError, counted, track, warn
+from speechmani.base import SpeechmaniError, counted, track, warn
 from speechmani.corpus._annotation import Annotation, Level
-from speechmani.corpus._intervals import around_middle, in_order, runs
 from speechmani.corpus._nesting import nested
-from speechmani.corpus._overlaying import overlaid
 from speechmani.corpus._problems import quoted, some
 from speechmani.corpus._records import Corpus, Recording, Tier
+from speechmani.corpus.results._combining import combined, reusable, still_useful, with_results
 from speechmani.corpus.results._files import ChangedError, require_writable
 from speechmani.corpus.results._guard import refusal
 from speechmani.corpus.results._own_tiers import CONFLICT_SUFFIX
@@ -33,19 +32,6 @@ class Draft:
 
 def has_results(folder: Path) -> bool:
     return is_results_table(folder / TABLE_NAME)
-
-
-def reusable(stored: Annotation) -> Annotation:
-    """What a later command builds on: who talks when, alignments, and all that is checked."""
-    kept = stored.where(lambda item: item.source in ("checked", "aligned"))
-    return replace(kept, turns=tuple(turn for turn in stored.turns if turn.source != "given"))
-
-
-def with_results(recording: Recording, stored: Annotation) -> Recording:
-    """The corpus's own labels win over the `stored` guesses, and corrections win over both."""
-    if not stored:
-        return recording
-    return recording.with_annotation(_combined(stored, recording.annotation, stored))
 
 
 class Results:
@@ -139,8 +125,8 @@ class Results:
                 state = self._state_to_write(recording, table)  # The user may have worked since.
                 listed.add(state.listed_as)
                 if recording.name in new:
-                    kept = _still_useful(state.annotation.without(*levels), new[recording.name])
-                    stored[recording.name] = _combined(kept, new[recording.name], state.annotation)
+                    kept = still_useful(state.annotation.without(*levels), new[recording.name])
+                    stored[recording.name] = combined(kept, new[recording.name], state.annotation)
                     self._write(state, stored[recording.name], table, phone_tier)
                 elif state.exists:
                     stored[recording.name] = state.annotation
@@ -214,7 +200,8 @@ class Results:
                 "TextGrid differs from segments.csv, the TextGrid is taken as corrected. The "
                 f"table is kept as {earlier.name}."
             )
-        state.replace_files(state.store(annotation, phone_tier, self._elan_at))
+        for views, content in state.store(annotation, phone_tier, self._elan_at).items():
+            views.replace(content)
 
     def _table(self) -> SegmentsTable:
         """Reading one recording must not cost a pass over a table that has not been touched."""
@@ -250,25 +237,6 @@ class Results:
                 f"{self.folder}: no recording in this corpus has the sound of {some(stems)}. "
                 "Those corrections are kept, but not learned from."
             )
-
-
-def _still_useful(stored: Annotation, new: Annotation) -> Annotation:
-    """The predictions, and the phones around them, that no new alignment has replaced."""
-    aligned = new.only("words", "phones").where(lambda item: item.source == "aligned")
-    transcripts = (s for s in new.utterances if s.label and s.is_trusted and aligned)
-    spans = [Segment(*span, "") for span in runs(in_order([*transcripts, *aligned]))]
-    timed = stored.only("words", "phones").where(lambda item: not around_middle(spans, item))
-    kept = Annotation.joined([timed, stored.without("words", "phones")])
-    guesses = kept.where(lambda item: item.source == "predicted")
-    given = kept.only("phones").where(lambda item: item.source == "given" and guesses.phones)
-    return Annotation.joined([guesses, given])
-
-
-def _combined(guesses: Annotation, new: Annotation, stored: Annotation) -> Annotation:
-    """An empty interval in the corpus does not wipe out what a model has put there."""
-    checked = stored.where(lambda item: item.source == "checked")
-    filled = replace(new.where(lambda item: item.label), phones=new.phones)
-    return nested(overlaid(new, guesses, filled, checked))
 
 
 def _draft(state: RecordingResults) -> Draft:

@@ -1,6 +1,6 @@
 """One recording's results: its record, with whatever the user has since changed in the files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from speechmani.corpus.results._elan_file import (
     elan_document,
     elan_stamp,
 )
-from speechmani.corpus.results._files import RECORD_FOLDER, digest, digest_of, replace_unchanged
+from speechmani.corpus.results._files import RECORD_FOLDER, digest_of
 from speechmani.corpus.results._history import History, Log, Version
 from speechmani.corpus.results._layout import TierLayout, lay_out, tier_name
 from speechmani.corpus.results._own_tiers import conflict_tier, merged, own_tiers, tier_digest
@@ -29,6 +29,7 @@ from speechmani.corpus.results._record import Record, read_record, record_path, 
 from speechmani.corpus.results._segments_table import TABLE_PRECISION_S, SegmentsTable
 from speechmani.corpus.results._table_edits import table_edits
 from speechmani.corpus.results._textgrid import stamp_for, stamp_of, textgrid_bytes
+from speechmani.corpus.results._views import Views
 
 FOREIGN = "a file that speechmani did not write"
 
@@ -46,20 +47,20 @@ class RecordingResults:
         self._folder, self.recording, self._places, self._table = folder, recording, places, table
         self._stem = results_stem(recording.name)
         self._stored_as, self._sound = places.stored_as[self._stem], places.sounds[self._stem]
-        self.path, self._elan_path = (folder / f"{self._stem}{s}" for s in (".TextGrid", ".eaf"))
         self.fault: FileError | None = None
         self.doubts: list[tuple[Path, str]] = []
         self.differs_from_table = False
         stored = read_record(folder, self._stored_as)
         self._record = stored or Record(())
         self._log = Log(self._record.log_path(folder))
-        self._digests: dict[Path, str] = {}
-        self._grids, self._elans = (self._copies(suffix) for suffix in (".TextGrid", ".eaf"))
+        self._grids = Views(folder, self._stem, ".TextGrid", self._record, places)
+        self._elans = Views(folder, self._stem, ".eaf", self._record, places)
+        self.path = self._grids.path
         self.listed_as = self._listed_as()
         draft_edits = [] if stored else self._migrate()
         record = self._record
         # A file that is deleted comes back, but a folder that has been emptied starts afresh.
-        is_kept = bool(self._grids or (table.digest and record.sound))
+        is_kept = bool(self._grids.copies or (table.digest and record.sound))
         kept = record.annotation if is_kept else Annotation()
         self._corrections = Corrections(kept, record.taken)
         self._corrections.take("draft", {}, {TierKey("", "phones"): draft_edits}, SAME_TIME_S)
@@ -67,7 +68,10 @@ class RecordingResults:
         self._renamed = dict(record.renamed)
         self._elan_names = [tier.name for tier in record.elan.latest.headers]
         self.is_stale = stored is None or self._stored_as != self._stem
-        self._take_edits()
+        self._take_textgrids()
+        self._take_elan_files()
+        self._take_table()
+        self._keep_conflicts()
         self.exists = bool(is_kept or self._corrections.annotation)
         if self.exists and record.sound and not self._sound.matches(record.sound):
             self._forget_other_sound()
@@ -78,7 +82,7 @@ class RecordingResults:
 
     @property
     def has_foreign_elan_file(self) -> bool:
-        return bool(self._elans) and not self._record.elan.digest
+        return bool(self._elans.copies) and not self._record.elan.digest
 
     def layout(self, annotation: Annotation, phone_tier: str | None = None) -> TierLayout:
         corpus_tiers = () if self.is_input else self.recording.tiers
@@ -87,8 +91,8 @@ class RecordingResults:
 
     def store(
         self, annotation: Annotation, phone_tier: str | None, elan_at: Path | None
-    ) -> dict[Path, bytes]:
-        """Write the record, and give the files that show it, for `replace_files`.
+    ) -> dict[Views, bytes]:
+        """Write the record, and give the new content of the files that show it.
 
         An ELAN file is started if `elan_at` names the folder in which it is to end up.
         """
@@ -96,18 +100,18 @@ class RecordingResults:
         duration_s = self.recording.duration_s
         stamp = stamp_for(record.textgrid.latest.number + 1, duration_s)
         textgrid = record.textgrid.followed_by(layout.remembered, stamp, self._log)
-        files = {self.path: textgrid_bytes(layout, textgrid.latest.stamp or duration_s)}
+        files = {self._grids: textgrid_bytes(layout, textgrid.latest.stamp or duration_s)}
         elan = record.elan
-        if elan_at or (elan.digest and (self._elans or self._elan_path in self._digests)):
-            edited = next(iter(self._elans), None) if elan.is_edited else None
+        if elan_at or (elan.digest and self._elans.exists):
+            edited = next(iter(self._elans.copies), None) if elan.is_edited else None
             destination = (elan_at or self._folder) / f"{self._stem}.eaf"
             document, tiers = elan_document(
                 layout, self.recording, destination, edited, self._elan_names
             )
             elan = elan.followed_by(tiers, elan.latest.number + 1, self._log)
             document.set_property(STAMP_PROPERTY, str(elan.latest.number))
-            files[self._elan_path] = document.to_bytes()
-        digests = {path: digest_of(content) for path, content in files.items()}
+            files[self._elans] = document.to_bytes()
+            elan = replace(elan, digest=digest_of(files[self._elans]))
         formers = dict.fromkeys([original_stem(self._stored_as), self._stored_as])
         is_moved = self._stored_as not in ("", self._stem)
         moved = tuple((stem, self._table.latest_number) for stem in formers if is_moved)
@@ -116,8 +120,8 @@ class RecordingResults:
                 record,
                 sound=self._sound.numbers,
                 annotation=annotation,
-                textgrid=replace(textgrid, digest=digests[self.path]),
-                elan=replace(elan, digest=digests.get(self._elan_path, elan.digest)),
+                textgrid=replace(textgrid, digest=digest_of(files[self._grids])),
+                elan=elan,
                 taken=self._corrections.taken,
                 corpus_tiers=record.corpus_tiers | layout.copies,
                 phone_tier=phone_tier or record.phone_tier,
@@ -128,16 +132,6 @@ class RecordingResults:
         self._places.stored_as[self._stem] = self._stem
         return files
 
-    def replace_files(self, files: Mapping[Path, bytes]) -> None:
-        for path, content in files.items():
-            if digest_of(content) != self._digests.get(path):
-                replace_unchanged(path, content, self._digests.get(path))
-        for path, found in (self._grids | self._elans).items():
-            stem = results_stem(path.relative_to(self._folder).as_posix())
-            is_replaced = path.suffix in {each.suffix for each in files}
-            if is_replaced and not self._places.has_record(stem) and digest(path) == found:
-                path.unlink()
-
     def _write_record(self, record: Record) -> None:
         """The record moves in one step, so that it is never in two places or in none."""
         self._log.flush()
@@ -145,37 +139,9 @@ class RecordingResults:
         for suffix in earlier.FORMAT_2_SUFFIXES:
             (self._folder / RECORD_FOLDER / f"{stem}{suffix}").unlink(missing_ok=True)
         if stem != self._stem:
-            (target := record_path(self._folder, self._stem)).parent.mkdir(
-                parents=True, exist_ok=True
-            )
+            target = record_path(self._folder, self._stem)
+            target.parent.mkdir(parents=True, exist_ok=True)
             record_path(self._folder, stem).replace(target)
-
-    def _copies(self, suffix: str) -> dict[Path, str]:
-        """Each file's digest. Praat may save under a name that the recording no longer has."""
-        formers = (stem for stem, _ in reversed(self._record.former_stems))
-        stems = self._stored_as, self._stem, original_stem(self._stored_as), *formers
-        own = {}
-        for stem in filter(None, dict.fromkeys(stems)):
-            if found := digest(path := self._folder / f"{stem}{suffix}"):
-                self._digests[path] = found
-                if self._owner(path, stem) == self._stored_as:
-                    own[path] = found
-        return own
-
-    def _owner(self, path: Path, stem: str) -> str:
-        """Of the records that have had a file of this name, the one that it was edited from."""
-        claimants = sorted(self._places.claimants(stem), key=lambda each: (each != stem, each))
-        if len(claimants) < 2:
-            return next(iter(claimants), self._stored_as)
-        tiers, distances = self._read(path), {}
-        for claimant in claimants:
-            if (record := read_record(self._folder, claimant)) is None:
-                return claimants[0]
-            history = record.elan if path.suffix == ".eaf" else record.textgrid
-            if history.digest == self._digests[path]:
-                return claimant
-            distances[claimant] = history.distance(tiers, Log(record.log_path(self._folder)))
-        return min(distances, key=distances.__getitem__)
 
     def _listed_as(self) -> str:
         former = (stem for stem, last in self._record.former_stems if self._table.number <= last)
@@ -183,15 +149,12 @@ class RecordingResults:
 
     @property
     def is_input(self) -> bool:
-        return self.path in self._grids and any(map(self.path.samefile, self.recording.label_files))
+        return self.path.is_file() and any(map(self.path.samefile, self.recording.label_files))
 
     def _migrate(self) -> list[Segment]:
         found = earlier.from_format_2(self._folder, self._stored_as, self.recording, self._log)
-        if (
-            found is None
-            and (path := next(iter(self._grids), None))
-            and (tiers := self._read(path))
-        ):
+        path = next(iter(self._grids.copies), None)
+        if found is None and path and (tiers := self._read(path)):
             found = earlier.inferred(tiers, self._table, self.listed_as, self.recording, self._log)
             if found is None:
                 self.doubts.append((path, "an input file" if self.is_input else FOREIGN))
@@ -211,39 +174,46 @@ class RecordingResults:
             self.doubts.append((path, f"which cannot be read ({error.args[1]})"))
             return ()
 
-    def _take_edits(self) -> None:
-        record, duration_s = self._record, (self._record.sound or [0.0])[0]
-        self.is_stale |= list(self._grids.items()) != [(self.path, record.textgrid.digest)]
-        for path, found in self._grids.items():
-            if found != record.textgrid.digest and (tiers := self._read(path)):
-                origin = self._origin(
-                    "TextGrid", record.textgrid, tiers, stamp_of(tiers, duration_s)
-                )
-                rest = self._take("TextGrid", tiers, origin, SAME_TIME_S)
-                if len(rest) == len(tiers) and origin.headers and path != self.path:
-                    self.doubts.append((path, FOREIGN))
-                copies = record.corpus_tiers | set(map(tier_digest, self.recording.tiers))
-                saved = [t for t in rest if self.is_input or tier_digest(t) not in copies]
-                self.own_tiers = merged(self.own_tiers, own_tiers(origin.tiers()), own_tiers(saved))
-        for path, found in self._elans.items():
-            if record.elan.digest not in ("", found) and (tiers := self._read(path)):
-                origin = self._origin("ELAN", record.elan, tiers, elan_stamp(path))
-                rest = self._take("ELAN", tiers, origin, ELAN_PRECISION_S)
-                opened, saved = (own_tiers(filter(is_marks, t)) for t in (origin.tiers(), rest))
-                self.own_tiers = merged(self.own_tiers, opened, saved)
-                if path == next(iter(self._elans)):
-                    self._elan_names = [t.name for t in tiers if t not in rest or is_marks(t)]
-                self._record = replace(record, elan=replace(record.elan, is_edited=True))
-        if record.elan.digest and (self._elans or self._elan_path in self._digests):
-            self.is_stale |= list(self._elans.items()) != [(self._elan_path, record.elan.digest)]
+    def _take_textgrids(self) -> None:
+        history, duration_s = self._record.textgrid, (self._record.sound or [0.0])[0]
+        self.is_stale |= not self._grids.is_current(history)
+        for path, found in self._grids.copies.items():
+            if found == history.digest or not (tiers := self._read(path)):
+                continue
+            origin = self._origin("TextGrid", history, tiers, stamp_of(tiers, duration_s))
+            rest = self._take("TextGrid", tiers, origin, SAME_TIME_S)
+            if len(rest) == len(tiers) and origin.headers and path != self.path:
+                self.doubts.append((path, FOREIGN))
+            copies = self._record.corpus_tiers | set(map(tier_digest, self.recording.tiers))
+            saved = [tier for tier in rest if self.is_input or tier_digest(tier) not in copies]
+            self.own_tiers = merged(self.own_tiers, own_tiers(origin.tiers()), own_tiers(saved))
+
+    def _take_elan_files(self) -> None:
+        """Of the user's own tiers only the marks are taken. The rest stay in the ELAN file."""
+        if not ((history := self._record.elan).digest and self._elans.exists):
+            return
+        self.is_stale |= not self._elans.is_current(history)
+        for number, (path, found) in enumerate(self._elans.copies.items()):
+            if found == history.digest or not (tiers := self._read(path)):
+                continue
+            origin = self._origin("ELAN", history, tiers, elan_stamp(path))
+            rest = self._take("ELAN", tiers, origin, ELAN_PRECISION_S)
+            opened, saved = (own_tiers(filter(is_marks, each)) for each in (origin.tiers(), rest))
+            self.own_tiers = merged(self.own_tiers, opened, saved)
+            if number == 0:
+                self._elan_names = [t.name for t in tiers if t not in rest or is_marks(t)]
+            self._record = replace(self._record, elan=replace(history, is_edited=True))
+
+    def _take_table(self) -> None:
         if self.listed_as in self._table.edited_stems:
             edits = table_edits(self._table, self.listed_as, self.annotation)
             self._corrections.take(f"table {self._table.number}", *edits, TABLE_PRECISION_S)
             self.is_stale = True
+
+    def _keep_conflicts(self) -> None:
         for key, lost in self._corrections.conflicts.items():
-            for edit in lost:
-                name = self._renamed.get(key) or tier_name(key, record.phone_tier)
-                self.own_tiers = merged(self.own_tiers, [], [conflict_tier(name, [edit])])
+            name = self._renamed.get(key) or tier_name(key, self._record.phone_tier)
+            self.own_tiers = merged(self.own_tiers, [], [conflict_tier(name, lost)] * bool(lost))
 
     def _origin(
         self, kind: str, history: History, tiers: Sequence[Tier], stamp: float | None

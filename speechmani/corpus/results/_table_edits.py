@@ -9,7 +9,8 @@ from speechmani.base import Segment
 from speechmani.corpus._annotation import Annotation, TierKey
 from speechmani.corpus._intervals import around_middle
 from speechmani.corpus.results._corrections import Tiers, as_checked
-from speechmani.corpus.results._segments_table import SegmentsTable, TableRow
+from speechmani.corpus.results._segments_table import SegmentsTable
+from speechmani.corpus.results._table_rows import TableRow
 
 
 def table_edits(table: SegmentsTable, stem: str, annotation: Annotation) -> tuple[Tiers, Tiers]:
