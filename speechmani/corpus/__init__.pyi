@@ -8,6 +8,7 @@ from ._intervals import overlapping as overlapping
 from ._intervals import overlay as overlay
 from ._intervals import runs as runs
 from ._labels import is_silence as is_silence
+from ._labels import normalise as normalise
 from ._nesting import nested as nested
 from ._nesting import with_edges_following as with_edges_following
 from ._nesting import with_turns as with_turns
@@ -48,6 +49,7 @@ from .reading._phone_tiers import read_phone_tiers as read_phone_tiers
 from .reading._recording import read_recording as read_recording
 from .reading._tier_names import matching_tiers as matching_tiers
 from .reading._tier_names import no_such_tier as no_such_tier
+from .results._files import RECORD_FOLDER as RECORD_FOLDER
 from .results._files import ChangedError as ChangedError
 from .results._folder import Draft as Draft
 from .results._folder import Results as Results

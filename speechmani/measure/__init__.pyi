@@ -3,6 +3,7 @@ from ._burg import BurgTracker as BurgTracker
 from ._flags import Flag as Flag
 from ._formants import FormantTracker as FormantTracker
 from ._formants import formant_tracks as formant_tracks
+from ._labels import label_parts as label_parts
 from ._learned import LearnedTracker as LearnedTracker
 from ._measurements import CONTOUR as CONTOUR
 from ._measurements import MIDDLE as MIDDLE

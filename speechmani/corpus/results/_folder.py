@@ -2,7 +2,7 @@
 
 import shutil
 import threading
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -154,6 +154,14 @@ class Results:
                 raise ChangedError(f"{state.path}: another program has changed this. Reload it.")
             self._write(state, nested(annotation), table, None)
             return _draft(self._state(recording, table))
+
+    def write_table(self, stored: Mapping[str, Annotation]) -> None:
+        """Bring segments.csv up to date with what `read` and `save` gave, reading no other file."""
+        with self._lock:
+            if (table := self._writable_table()).edited_stems:
+                self.write([])  # The table's own corrections must be stored first.
+            else:
+                table.write([(self._recordings[name], each) for name, each in stored.items()])
 
     @cached_property
     def _places(self) -> Places:
