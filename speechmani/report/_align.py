@@ -7,7 +7,7 @@ from speechmani.base import Segment
 from speechmani.corpus import Corpus
 from speechmani.phones import Alignment
 from speechmani.report._page import spread, write_page
-from speechmani.report._strips import MOST_STRIPS, strip
+from speechmani.report._strips import MOST_STRIPS, strip, strip_around
 
 MOST_DISAGREEMENTS = 24
 _DOUBT_STRIP_S = 1.6
@@ -38,14 +38,8 @@ def write_alignment_report(
         doubts=[
             (
                 each,
-                Segment(each.start, each.end, each.words),
-                strip(
-                    recordings[each.file],
-                    each.start,
-                    tiers[each.file],
-                    duration_s=_DOUBT_STRIP_S,
-                    lead_in_s=0.5,
-                ),
+                focus := Segment(each.start, each.end, each.words),
+                strip_around(recordings[each.file], focus, tiers[each.file], _DOUBT_STRIP_S),
             )
             for each in alignment.disagreements[:MOST_DISAGREEMENTS]
         ],
