@@ -33,7 +33,7 @@ def made_up(labels, speakers, *, formants_hz=None, f0_hz=120.0, other_tiers=None
         formants_hz = scattered(labels)
     times = np.arange(round(RATE * TOKEN_S)) / RATE
     samples = np.sin(2 * np.pi * whistle_hz(np.arange(count))[:, None] * times).ravel()
-    recording = Recording.from_samples(0.3 * samples, RATE)
+    recording = Recording.from_samples(0.3 * samples, RATE) if count else None
     tokens = [
         LabelledToken(
             recording,

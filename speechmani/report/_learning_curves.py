@@ -75,7 +75,10 @@ def advice_on_more_labels(evaluation: Evaluation) -> str:
         return f"Probably not by much. {step}, so the curve has levelled off."
     if gain > before.margin:
         return f"Yes. {step}. Expect a smaller gain from the next such step."
-    return f"This test cannot tell. {step}, which is within the error bars."
+    return (
+        f"This test cannot tell. {step}, which is within the error bars. "
+        f"Labels in more {evaluation.held_out} would narrow them."
+    )
 
 
 def curve_figures(evaluation: Evaluation) -> list[Picture]:
@@ -91,12 +94,13 @@ def _figure(trials: Sequence[Trial], measure: str, title: str) -> Picture:
     tokens = [point.tokens for point in alone]
     with drawing(4.6, 3.5) as picture:
         axes = picture.figure.subplots()
-        for points, name, colour, style in (
-            (with_audio, "with unlabelled audio", PALETTE[0], "o-"),
-            (alone, "labels alone", PALETTE[1], "s--"),
+        for points, name, colour, style, nudge in (
+            (with_audio, "with unlabelled audio", PALETTE[0], "o-", 0.98),
+            (alone, "labels alone", PALETTE[1], "s--", 1.02),
         ):
+            places = [nudge * count for count in tokens]  # so that no bar hides the other's
             values, margins = [p.value for p in points], [p.margin for p in points]
-            axes.errorbar(tokens, values, margins, fmt=style, color=colour, label=name, capsize=3)
+            axes.errorbar(places, values, margins, fmt=style, color=colour, label=name, capsize=3)
         low, high = axes.get_ylim()
         ceiling = 1.01 if measure == "token_accuracy" else math.inf
         axes.set(xscale="log", xlabel="Labelled tokens", ylim=(max(low, -0.01), min(high, ceiling)))

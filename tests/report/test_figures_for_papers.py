@@ -107,7 +107,7 @@ def test_a_column_that_cannot_group_is_refused_with_those_that_can():
 def test_crowded_symbols_stand_apart_and_no_colour_repeats(saved):
     labels = [*"iyɨʉɯuɪʏʊeøɘɵɤoəɛœɜ", "aɪ", "aʊ", "ãː"]
     hertz = np.array([[500.0, 1500]] * 20 + [[300, 2300], [800, 900]])
-    figure = saved(made_up(labels, ["ana"] * 22, formants_hz=hertz))["vowels-ana"]
+    figure = saved(made_up(labels * 2, ["ana"] * 44, formants_hz=[*hertz] * 2))["vowels-ana"]
     renderer = FigureCanvasAgg(figure).get_renderer()
     boxes = [text.get_window_extent(renderer) for text in figure.axes[0].texts]
     assert len(boxes) == 22
@@ -135,3 +135,14 @@ def test_where_not_every_token_can_have_a_dot_the_outliers_and_small_speakers_do
     rows = dotted_rows(vowel_charts(found, Groups.of(found)), worst)
     assert len(set(rows)) == 30
     assert set(rows) >= {7, 101, 150, *range(200, 205)}
+
+
+@pytest.mark.parametrize("by", [None, "tone"])
+@pytest.mark.parametrize(
+    ("labels", "f1_hz", "names"),
+    [("", 500, []), ("st", 500, ["duration-by-consonant"]), ("ia", np.nan, [])],
+)
+def test_with_no_vowel_to_chart_there_is_still_a_page(saved, tmp_path, labels, f1_hz, names, by):
+    hertz = np.tile([f1_hz, 1500], (len(labels), 1))
+    assert list(saved(made_up(labels, ["ana"] * len(labels), formants_hz=hertz), by)) == names
+    assert "<h2>Vowels" not in (tmp_path / "report.html").read_text("utf-8")

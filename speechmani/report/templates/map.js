@@ -126,7 +126,8 @@ function drawMap(root) {
   let drawn;
   let picked = null;
   const colour = () => {
-    if (map.colourings.length) colourMap(map.colourings[select.selectedIndex], drawn.points, legend);
+    if (map.colourings.length)
+      colourMap(map.colourings[select.selectedIndex], drawn.points, legend);
   };
   drawToFit(svg.parentElement, () => {
     drawn = drawPoints(svg, map, pick);
