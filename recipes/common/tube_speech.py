@@ -36,15 +36,19 @@ def record(talk: Talk, rng: np.random.Generator) -> Speech:
     poles, zeros = _side_branches(talk, rng)
     poles = np.concatenate([talk.frequency_hz + 1j * talk.bandwidth_hz, poles], axis=1)
     open_phase_hz = rng.uniform(0, 120) * rng.choice([0, 1, 1])
-    voice = _filtered(excitation, poles, zeros, open_phase_hz * np.sin(2 * np.pi * cycles))
+    voice = filtered(excitation, poles, zeros, open_phase_hz * np.sin(2 * np.pi * cycles))
     voice = soxr.resample(voice.astype(np.float32), rate, RATE, "MQ")
     voice /= voice.std() + 1e-9
 
-    edges = list(_BAND_EDGES_HZ)[rng.choice(len(_BAND_EDGES_HZ), p=list(_BAND_EDGES_HZ.values()))]
-    samples = _transmitted(voice + _frication(talk, len(voice), rng), edges, rng)
+    edges = draw_band(rng)
+    samples = transmitted(voice + _frication(talk, len(voice), rng), edges, rng)
     frequency = talk.frequency_hz[:, :4] * scale
     is_audible = talk.is_open[:, None] & (frequency < edges[1])
     return Speech(samples, frequency, talk.bandwidth_hz[:, :4] * scale, is_audible)
+
+
+def draw_band(rng: np.random.Generator) -> tuple[int, int]:
+    return list(_BAND_EDGES_HZ)[rng.choice(len(_BAND_EDGES_HZ), p=list(_BAND_EDGES_HZ.values()))]
 
 
 def _excitation(talk: Talk, rate: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -56,15 +60,15 @@ def _excitation(talk: Talk, rate: int, rng: np.random.Generator) -> tuple[np.nda
         rng.uniform(0.01, 0.13) * wander(steps, 1, rng.uniform(0.07, 0.3), rng)[:, 0]
     )
     jitter, shimmer = 0.012 * rng.random() ** 2 + 0.002, rng.uniform(0.01, 0.08)
-    rd = np.clip(rng.lognormal(0.1, 0.45), 0.4, 2.7)
+    rd = np.clip(rng.lognormal(0.1 + 0.3 * talk.glottal_leak, 0.4), 0.4, 2.7)
     phonation = rng.choice(["voice", "creak", "whisper"], p=[0.89, 0.07, 0.04])
     if phonation == "creak":
         contour *= rng.uniform(40, 110) / f0
         jitter, shimmer, rd = rng.uniform(0.03, 0.2), rng.uniform(0.1, 0.45), rng.uniform(0.3, 1)
 
     # Real pulses have ripples in their spectra, and a first harmonic of any strength.
-    pulse = _lf_pulse(round(rd, 1)) * rng.lognormal(0, rng.uniform(0, 0.25), 400)
-    pulse[:2] *= rng.lognormal([0.1, 0], [0.4, 0.25])
+    pulse = lf_pulse(round(rd, 1)) * rng.lognormal(0, rng.uniform(0, 0.2), 400)
+    pulse[:2] *= rng.lognormal(np.array([0.1, 0]) + 0.15 * talk.glottal_leak, [0.35, 0.18])
     source = Source(
         pulse=pulse,
         jitter=jitter,
@@ -87,7 +91,7 @@ def _excitation(talk: Talk, rate: int, rng: np.random.Generator) -> tuple[np.nda
 
 
 @cache
-def _lf_pulse(rd: float) -> np.ndarray:
+def lf_pulse(rd: float) -> np.ndarray:
     return Source(rd=rd).coefficients(400)
 
 
@@ -110,7 +114,7 @@ def _side_branches(talk: Talk, rng: np.random.Generator) -> tuple[np.ndarray, np
     return poles, poles + np.concatenate([nose_shift, trachea_shift, others_shift], axis=1)
 
 
-def _filtered(
+def filtered(
     excitation: np.ndarray, poles: np.ndarray, zeros: np.ndarray, b1_swing_hz: np.ndarray
 ) -> np.ndarray:
     def coefficients(roots: np.ndarray) -> np.ndarray:
@@ -160,22 +164,22 @@ def _frication(talk: Talk, count: int, rng: np.random.Generator) -> np.ndarray:
     size = _transform_size(count)
     frequency = np.fft.rfftfreq(size, 1 / RATE)
     front_cavity = 1 / np.hypot(1, (frequency - rng.uniform(1500, 7500)) / rng.uniform(300, 2500))
-    noise = _noise(front_cavity * _ripples(len(frequency), 20, 5, rng), rng)[:count]
+    noise = _noise(front_cavity * ripples(len(frequency), 20, 5, rng), rng)[:count]
     return noise * _stretched(talk.frication, count) * rng.lognormal(-2, 0.8)
 
 
-def _transmitted(
+def transmitted(
     sound: np.ndarray, band_edges_hz: tuple[int, int], rng: np.random.Generator
 ) -> np.ndarray:
     size = _transform_size(len(sound) + RATE // 4)
     frequency = np.fft.rfftfreq(size, 1 / RATE)
-    gain = _ripples(len(frequency), 9, rng.uniform(1, 6), rng)
+    gain = ripples(len(frequency), 9, 0.5 + 5.5 * rng.random() ** 2, rng)
     gain *= np.hypot(1, frequency / rng.uniform(300, 2500)) ** rng.normal(0, 0.5)
     spectrum = scipy.fft.rfft(sound.astype(np.float32), size) * gain
     if rng.random() < 0.4:
         spectrum *= scipy.fft.rfft(_room(rng), size)
     sound = scipy.fft.irfft(spectrum)
-    colour = np.hypot(1, frequency / 60) ** -rng.uniform(0, 1.2) * _ripples(len(gain), 14, 4, rng)
+    colour = np.hypot(1, frequency / 60) ** -rng.uniform(0, 1.2) * ripples(len(gain), 14, 4, rng)
     signal_to_noise_db = rng.uniform(30, 65) if rng.random() < 0.75 else rng.uniform(8, 30)
     sound += _noise(colour, rng) * sound.std() * 10 ** (-signal_to_noise_db / 20)
     if rng.random() < 0.04:
@@ -200,7 +204,7 @@ def _room(rng: np.random.Generator) -> np.ndarray:
     return response.astype(np.float32)
 
 
-def _ripples(count: int, knots: int, spread_db: float, rng: np.random.Generator) -> np.ndarray:
+def ripples(count: int, knots: int, spread_db: float, rng: np.random.Generator) -> np.ndarray:
     """A random gain at each of `count` frequencies, which turns more often at the low ones."""
     places = np.linspace(0, 1, knots) ** 1.6 * count
     return np.exp(np.interp(np.arange(count), places, rng.normal(0, spread_db / 8.686, knots)))

@@ -106,6 +106,8 @@ class Talk:
     """
 
     length_cm: float
+    glottal_leak: float
+    """How far the glottis stays open, about 0 for a typical man and 1 for a typical woman."""
     frequency_hz: np.ndarray
     bandwidth_hz: np.ndarray
     voicing: np.ndarray
@@ -142,12 +144,15 @@ def draw_talk(repertoire: Repertoire, duration_s: float, rng: np.random.Generato
         sources, rng.uniform(1, 4), axis=0, mode="nearest"
     ).T
     lowered_velum = gaussian_filter1d(sources[:, 3], 2 * sluggishness, mode="nearest")
-    frequency, bandwidth = _personalised(poles, rng)
+    length_cm = float(np.exp(rng.uniform(np.log(11.3), np.log(19.8))))
+    glottal_leak = max(np.interp(length_cm, [15, 17], [1, 0]) + rng.normal(0, 0.4), -0.3)
+    frequency, bandwidth = personalised(poles, glottal_leak, rng)
     # F1 falls at once when the mouth closes for a nasal.
     frequency[:, 0] += murmur * (rng.uniform(230, 320) - frequency[:, 0])
     closed = (Manner.STOP, Manner.FRICATIVE, Manner.PAUSE)
     return Talk(
-        length_cm=float(np.exp(rng.uniform(np.log(11.3), np.log(19.8)))),
+        length_cm=length_cm,
+        glottal_leak=glottal_leak,
         frequency_hz=frequency,
         bandwidth_hz=bandwidth,
         voicing=voicing,
@@ -200,20 +205,34 @@ def _sources(manner: Manner, count: int, rng: np.random.Generator) -> np.ndarray
     return sources
 
 
-def _personalised(poles: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def personalised(
+    poles: np.ndarray, glottal_leak: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """Frequencies and bandwidths, moved as far as real tracts stray from a scaled tube."""
     steps = len(poles)
     neutral = np.log(_NEUTRAL_HZ)
     log_frequency = neutral + (poles[:, 0] - neutral) * rng.uniform(0.85, 1.1)
-    log_frequency += rng.normal(0, [0.06, 0.03, 0.03, 0.045, 0.055, 0.045, 0.03, 0.01])
-    log_frequency += wander(steps, POLES, 0.05, rng) * [0.02, 0.012, 0.015, 0.025, 0.03, 0.03, 0, 0]
+    log_frequency += rng.normal(0, [0.08, 0.03, 0.03, 0.045, 0.055, 0.045, 0.03, 0.01])
+    log_frequency += wander(steps, POLES, 0.05, rng) * [
+        0.035,
+        0.012,
+        0.015,
+        0.025,
+        0.03,
+        0.03,
+        0,
+        0,
+    ]
     frequency = np.sort(np.exp(log_frequency), axis=1)
+    # A glottis that never quite shuts is a second opening of the tube, which raises and damps F1.
+    frequency[:, 0] = np.hypot(frequency[:, 0], 190 * max(glottal_leak, 0) ** 0.5)
     for n in range(1, POLES):
         frequency[:, n] = np.maximum(frequency[:, n], frequency[:, n - 1] + 130)
 
     # An opening glottis and soft tissue damp more than the tube's own losses do.
     added = np.array([25, 30, 55, 90, 130, 180, 220, 260]) * rng.lognormal(0, 0.6)
     bandwidth = np.minimum(np.exp(poles[:, 1]), 350) * rng.uniform(0.4, 1) + added
+    bandwidth[:, 0] += max(glottal_leak, 0) * rng.uniform(0, 60)
     bandwidth *= np.exp(rng.normal(0, 0.3, POLES) + 0.3 * wander(steps, POLES, 0.06, rng))
     return np.minimum(frequency, 7850), np.clip(bandwidth, 30, 900)
 

@@ -27,6 +27,7 @@ from speechmani.corpus import (
     write_workbook,
 )
 from speechmani.jobs._open_corpus import corpus_options, open_corpus
+from speechmani.jobs._vot_marks import VotMarks
 from speechmani.measure import (
     VOICE_QUALITY,
     BurgTracker,
@@ -82,8 +83,9 @@ def measure(
 
     The labels are the corpus's own, or the results of `label` or `align`: those in `out`, or in a
     folder given as `labels`. The plain columns are at the midpoint, and `points` adds further
-    percentages of the duration. `tracks` also writes every recording's tracks. `by` names a
-    column of the table, such as a tier ``style``, whose values the figures compare.
+    percentages of the duration. The marks of voice onset time go on a tier ``vot`` in TextGrids in
+    `out`, where corrections are kept and learned from. `tracks` also writes every recording's
+    tracks. `by` names a column, such as a tier ``style``, whose values the figures compare.
 
     >>> from speechmani.jobs import measure, synth
     >>> said = synth("recordings/take.wav", "i a", f0_hz=120, duration_s=0.2)
@@ -98,13 +100,13 @@ def measure(
     if has_results(folder) and not options.get("labels"):
         reading["labels"] = [folder]
     is_drafted = options.get("tier") in (None, PREDICTED_TIER)
-    # The report of `label` or `align` may be in the same folder.
-    report = "measurements.html" if has_results(folder) else REPORT_NAME
+    report = _report_name(folder)
     figures = f"{FIGURES_FOLDER}/*"
     staged = output_folder(folder, [TABLE_NAME, report], overwrite=overwrite, series=figures)
     opening = open_corpus(corpus, keep_early_labels=True, keep_predictions=is_drafted, **reading)
     with opening as opened, staged as stage:
-        recordings = opened.whole.recordings
+        marks = VotMarks(folder, opened.whole, overwrite=overwrite)
+        recordings = marks.recordings
         tokens = [token for each in recordings for token in tokens_of(each)]
         if by:
             require_grouping_column(by, tokens)
@@ -126,7 +128,15 @@ def measure(
                 write_workbook(stage / "measurements.xlsx", list(columns), rows)
             _write_settings(stage / "settings.json", measured, methods)
             write_measurement_report(stage / report, opened.whole, measured, methods, by)
+        marks.write(measured.vot_marks(), stage)
     return MeasureResult(columns, methods, opened.skipped, folder / TABLE_NAME, folder / report)
+
+
+def _report_name(folder: Path) -> str:
+    """The report of `label` or `align` may be in the same folder, and must stay."""
+    report = folder / REPORT_NAME
+    is_anothers = report.is_file() and TABLE_NAME.encode() not in report.read_bytes()
+    return "measurements.html" if is_anothers and has_results(folder) else REPORT_NAME
 
 
 def _percentages(points: str | Sequence[float]) -> list[float]:
@@ -180,7 +190,10 @@ def _methods(burg: BurgTracker | None) -> str:
         "Hz. Spectral moments are of the middle half of each fricative, from 500 Hz up to at most "
         "11,025 Hz. Vowels were normalised by Lobanov's method and by Nearey's formant-extrinsic "
         "method (one log-mean of F1 to F3), from each speaker's vowel means over the tokens marked "
-        "in_means."
+        "in_means. Voice onset time was found by a network trained on simulated stops. H1-H2 and "
+        "H1-A1 to H1-A3 follow VoiceSauce (Shue et al. 2011), with the correction of Iseli and "
+        "Alwan (2004). Cepstral peak prominence follows Hillenbrand et al. (1994), harmonics to "
+        "noise Boersma (1993), and creak Ishi et al. (2008), with period doubling added."
     )
 
 

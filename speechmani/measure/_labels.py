@@ -33,6 +33,7 @@ class LabelParts:
     tone: str = ""
     length: str = ""
     kind: str = ""
+    ipa: str = ""
 
 
 def label_parts(labels: Sequence[str]) -> list[LabelParts]:
@@ -50,7 +51,7 @@ def label_parts(labels: Sequence[str]) -> list[LabelParts]:
     phones = ipa_of(each.phone for each in parts.values())
     for label, each in parts.items():
         if ipa := phones.get(each.phone) or sounds.get(label):
-            parts[label] = _without_doubling(replace(each, kind=broad_class(ipa)), ipa)
+            parts[label] = _without_doubling(replace(each, kind=broad_class(ipa), ipa=ipa))
         elif not _SYLLABLE.fullmatch(each.phone):
             parts[label] = LabelParts(label)  # A name such as V1 has no parts.
     vowels = [parts[label] for label in labels if parts[label].kind == "vowel"]
@@ -94,9 +95,9 @@ def _split(label: str, ipa: str, is_arpabet: bool) -> LabelParts:
     )
 
 
-def _without_doubling(parts: LabelParts, ipa: str) -> LabelParts:
+def _without_doubling(parts: LabelParts) -> LabelParts:
     """A doubled letter is long, unless the pair is one symbol, as ARPAbet's AA is."""
-    if len(parts.phone) == len(ipa) == 2 and parts.phone[0] == parts.phone[1] and ipa[0] == ipa[1]:
+    if parts.phone == 2 * parts.phone[0] and parts.ipa == 2 * parts.ipa[0]:
         return replace(parts, phone=parts.phone[0], length="long")
     return parts
 

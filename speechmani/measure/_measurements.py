@@ -1,12 +1,14 @@
 """What was measured on each token, and what follows from all of them together."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from speechmani.base import Segment
 from speechmani.corpus import Problem
 from speechmani.measure import _flags as limits
 from speechmani.measure._band import FRICATIVE_HZ, NARROW_HZ
@@ -140,6 +142,24 @@ class Measurements:
     def vowels(self) -> Vowels:
         """F1 to F3 at the midpoint. They are NaN for a consonant."""
         return self._vowels(self.formants_hz[:, MIDDLE], self.categories, self.in_means)
+
+    def vot_marks(self) -> dict[str, list[Segment]]:
+        """By recording, a mark such as ``pos t`` or ``neg b`` for each stop that has none yet."""
+        marks, reached = defaultdict(list), defaultdict[tuple[str, str], float](float)
+        for row in np.flatnonzero((self.whole["is_marked"] == 0) & (abs(self.whole["vot_ms"]) > 0)):
+            token, label = self.tokens[row], "neg" if self.whole["vot_ms"][row] < 0 else "pos"
+            start, end = sorted(float(self.whole[name][row]) for name in ("release_s", "voice_s"))
+            if start >= reached[tier := (token.recording.name, token.speaker)]:
+                mark = Segment(
+                    start,
+                    end,
+                    f"{label} {token.segment.label}",
+                    source="predicted",
+                    speaker=token.segment.speaker,
+                )
+                marks[token.recording.name].append(mark)
+                reached[tier] = end
+        return marks
 
     def _vowels(self, formants_hz: np.ndarray, phones: np.ndarray, in_means: np.ndarray) -> Vowels:
         of_vowels = np.where(self.is_vowel, formants_hz.T, np.nan).T

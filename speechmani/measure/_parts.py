@@ -33,14 +33,14 @@ class Part:
     @cached_property
     def speech(self) -> list[Segment]:
         """When this speaker talks."""
-        return _joined(_speech(self.recording.annotation.where(self._is_own)))
+        return _joined(_speech(self.recording.annotation.where(self.is_own)))
 
     @cached_property
     def others(self) -> list[Segment]:
         """When anyone else does."""
         if not self.recording.turns:
             return []
-        rest = self.recording.annotation.where(lambda item: not self._is_own(item))
+        rest = self.recording.annotation.where(lambda item: not self.is_own(item))
         return _joined([each for speaker in rest.speakers for each in _speech(rest.of(speaker))])
 
     def alone(self, stretch: Stretch) -> Stretch:
@@ -73,7 +73,7 @@ class Part:
             if reached <= start < end:
                 yield replace(whole, end=(reached := end))
 
-    def _is_own(self, item: Segment) -> bool:
+    def is_own(self, item: Segment) -> bool:
         return (item.speaker or self.recording.speaker) == self.speaker
 
 

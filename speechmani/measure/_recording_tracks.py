@@ -46,6 +46,11 @@ class Stretch:
         first, stop = (round((time - self.start_s) * self.sample_rate) for time in (start_s, end_s))
         return self.samples[max(first, 0) : max(stop, 0)]
 
+    def resampled_between(self, start_s: float, end_s: float) -> np.ndarray:
+        """Nothing, unless the start lies in this stretch's samples."""
+        first, stop = (round((time - self.start_s) * RATE) for time in (start_s, end_s))
+        return self.resampled[first : stop if first >= 0 else 0]
+
     def formants(self, tracker: FormantTracker) -> Columns:
         """In every frame of the samples."""
         sound = at_analysis_rate(self.resampled, RATE)

@@ -54,6 +54,7 @@ def measurement_table(found: Measurements) -> dict[str, Cells]:
     table["tone"] = [each.tone or None for each in found.label_parts]
     table["length"] = [each.length or None for each in found.label_parts]
     add_context("position", "previous_word", "next_word")
+    table.update({name: cells(found.whole[name]) for name in ("vot_ms", "closure_ms")})
     add_midpoints(*TILTS, "cpp_db", "hnr_db")
     table["creak"] = cells(found.whole["creak"], 2)
     add_points(*VOICE_QUALITY)

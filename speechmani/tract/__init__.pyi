@@ -3,6 +3,7 @@ from ._checks import whole as whole
 from ._checks import within as within
 from ._consonants import CONSONANTS as CONSONANTS
 from ._consonants import Stop as Stop
+from ._consonants import stop as stop
 from ._continuum import Spacing as Spacing
 from ._continuum import Syllable as Syllable
 from ._continuum import bark as bark
@@ -11,6 +12,7 @@ from ._continuum import say_equally as say_equally
 from ._continuum import steps_between as steps_between
 from ._formants import Formants as Formants
 from ._formants import formants as formants
+from ._gestures import PhoneTarget as PhoneTarget
 from ._manifold import MOST_POINTS as MOST_POINTS
 from ._manifold import VowelManifold as VowelManifold
 from ._manifold import vowel_manifold as vowel_manifold
@@ -36,7 +38,9 @@ from ._simulate import simulate as simulate
 from ._source import Source as Source
 from ._speech import Utterance as Utterance
 from ._speech import parse_phones as parse_phones
+from ._speech import phone_edges as phone_edges
 from ._speech import speak as speak
+from ._speech import utter as utter
 from ._steady import faded as faded
 from ._steady import harmonics as harmonics
 from ._steady import synthesize as synthesize

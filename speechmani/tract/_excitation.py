@@ -8,7 +8,7 @@ import numpy as np
 
 from speechmani.tract._checks import Floats
 from speechmani.tract._consonants import CONSONANTS, Stop
-from speechmani.tract._gestures import Phone, fade
+from speechmani.tract._gestures import PhoneTarget, fade
 from speechmani.tract._pressure import OPEN_GLOTTIS_CM2, VOICED_GLOTTIS_CM2, jets
 
 _ASPIRATION, _ASPIRATION_CORNER_HZ = 0.2, 1500.0
@@ -29,7 +29,7 @@ class Excitation:
 
 
 def fricatives_noise(
-    phones: Sequence[Phone],
+    phones: Sequence[PhoneTarget],
     edges_s: Floats,
     voice: Floats,
     sample_rate: int,
@@ -44,7 +44,7 @@ def fricatives_noise(
 
 
 def excite(
-    phones: Sequence[Phone],
+    phones: Sequence[PhoneTarget],
     edges_s: Floats,
     voice: Floats,
     frication: Floats,
@@ -93,7 +93,7 @@ def excite(
     return Excitation(voiced + aspiration, frication, hum)
 
 
-def _voicing(phone: Phone) -> float:
+def _voicing(phone: PhoneTarget) -> float:
     """A stop's voice is switched off afterwards, to the millisecond."""
     if phone.consonant:
         return 1 if isinstance(phone.consonant, Stop) else phone.consonant.voicing

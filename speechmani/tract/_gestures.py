@@ -24,7 +24,7 @@ _FADE_S = 0.008
 
 
 @dataclass(frozen=True)
-class Phone:
+class PhoneTarget:
     """One vowel or several in a glide, a consonant, or with neither, a pause."""
 
     label: str
@@ -35,7 +35,7 @@ class Phone:
 
 
 def articulate(
-    phones: Sequence[Phone],
+    phones: Sequence[PhoneTarget],
     edges_s: Floats,
     neutral: Tract,
     variation: float,
@@ -108,7 +108,7 @@ def fade(levels: Sequence[float], edges_s: Floats, times_s: Floats) -> Floats:
 
 
 def _nearness(
-    phones: Sequence[Phone],
+    phones: Sequence[PhoneTarget],
     edges_s: Floats,
     index: int,
     times_s: Floats,

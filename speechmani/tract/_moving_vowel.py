@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from speechmani.tract._checks import Floats, positive, within
 from speechmani.tract._consonants import Stop
-from speechmani.tract._gestures import SILENCE, Phone
+from speechmani.tract._gestures import SILENCE, PhoneTarget
 from speechmani.tract._shape import reshaped_to, vowel_shape
 from speechmani.tract._source import Source
 from speechmani.tract._speech import SHORTEST_PHONE_S, Utterance, phone_edges, utter
@@ -75,10 +75,10 @@ class MovingVowel:
     ) -> Utterance:
         """The sound. A stop is released at a fixed time, and its aspiration shortens the vowel."""
         frames = tuple(self.tracts[n] for n in range(self.tracts.shape[0]))
-        phones, durations = [Phone(self.label, frames, is_track=True)], [self.duration_s]
+        phones, durations = [PhoneTarget(self.label, frames, is_track=True)], [self.duration_s]
         if after:
             aspiration_s = max(after.vot_s, 0)
-            phones = [Phone(SILENCE), Phone("stop", consonant=after), *phones]
+            phones = [PhoneTarget(SILENCE), PhoneTarget("stop", consonant=after), *phones]
             closure_s = CLOSURE_S + aspiration_s
             durations = [
                 _LEAD_IN_S,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from speechmani.base import SpeechmaniError
-from speechmani.tract._gestures import SILENCE, Phone
+from speechmani.tract._gestures import SILENCE, PhoneTarget
 from speechmani.tract._phones import VOICES
 from speechmani.tract._source import Source
 from speechmani.tract._speech import Utterance, speak
@@ -42,7 +42,7 @@ def draw_speaker(name: str, voice: str, rng: np.random.Generator) -> Speaker:
     )
 
 
-def split_inventory(phones: Sequence[Phone]) -> tuple[list[str], list[str]]:
+def split_inventory(phones: Sequence[PhoneTarget]) -> tuple[list[str], list[str]]:
     """The distinct vowels and consonants."""
     vowels = list(dict.fromkeys(phone.label for phone in phones if phone.vowels))
     if not vowels:

@@ -12,7 +12,7 @@ from speechmani.base import Segment, SpeechmaniError
 from speechmani.tract._checks import Floats, within
 from speechmani.tract._consonants import CONSONANTS
 from speechmani.tract._excitation import excite, fricatives_noise
-from speechmani.tract._gestures import SILENCE, Phone, articulate
+from speechmani.tract._gestures import SILENCE, PhoneTarget, articulate
 from speechmani.tract._phones import (
     VOWELS,
     checked_voice,
@@ -85,7 +85,7 @@ def speak(
 
 
 def utter(
-    phones: Sequence[Phone],
+    phones: Sequence[PhoneTarget],
     edges_s: Floats,
     f0_hz: ArrayLike,
     neutral: Tract,
@@ -125,7 +125,7 @@ def parse_phones(
     voice: str,
     shapes: Mapping[str, Tract],
     length_cm: float | None = None,
-) -> list[Phone]:
+) -> list[PhoneTarget]:
     usual_cm = checked_voice(voice).length_cm
     stretch = 1 if length_cm is None else within(length_cm, "length_cm", 5, 50) / usual_cm
 
@@ -141,15 +141,15 @@ def parse_phones(
     for word in (phones if isinstance(phones, str) else " ".join(phones)).split():
         if word in shapes:
             own = shapes[word] if length_cm is None else shapes[word].scaled_to(length_cm)
-            sequence.append(Phone(word, (own,)))
+            sequence.append(PhoneTarget(word, (own,)))
         elif word == SILENCE:
-            sequence.append(Phone(word))
+            sequence.append(PhoneTarget(word))
         else:
             for run in re.findall(f"[{''.join(VOWELS)}]+|.ʰ?", in_ipa(word)):
                 if run[0] in VOWELS:
-                    sequence.append(Phone(run, tuple(map(built_in, run))))
+                    sequence.append(PhoneTarget(run, tuple(map(built_in, run))))
                 elif run in CONSONANTS:
-                    sequence.append(Phone(run, consonant=CONSONANTS[run]))
+                    sequence.append(PhoneTarget(run, consonant=CONSONANTS[run]))
                 else:
                     raise unknown_phone(run, tuple(shapes))
     if not sequence:
@@ -157,7 +157,9 @@ def parse_phones(
     return sequence
 
 
-def phone_edges(sequence: list[Phone], duration_s: ArrayLike | None, sample_rate: int) -> Floats:
+def phone_edges(
+    sequence: list[PhoneTarget], duration_s: ArrayLike | None, sample_rate: int
+) -> Floats:
     """The times from the first phone's start to the last one's end, each on a sample."""
     if duration_s is None:
         duration_s = [_VOWEL_S if phone.vowels else _CONSONANT_S for phone in sequence]

@@ -7,8 +7,15 @@ import pandas
 import pytest
 from corpus_files import grid, sound
 
-from speechmani import SpeechmaniError, SpeechmaniWarning, jobs, tract
-from speechmani.corpus import write_audio, write_table
+from speechmani import Segment, SpeechmaniError, SpeechmaniWarning, jobs, read_corpus, tract
+from speechmani.corpus import (
+    Results,
+    Tier,
+    read_annotation,
+    write_annotation,
+    write_audio,
+    write_table,
+)
 
 COLUMNS = "file,speaker,start,end,label,word,previous,next,duration_ms,f0_hz,f1_hz,f2_hz,f3_hz"
 
@@ -58,6 +65,16 @@ def test_results_bring_their_source_and_confidence(recordings, tmp_path):
     }
     assert jobs.measure(recordings, out).to_pandas().equals(elsewhere)
     assert (out / "report.html").read_bytes() == report
+
+
+def test_a_tier_that_was_added_to_the_results_is_a_column(tmp_path):
+    sound(tmp_path / "corpus/take.wav", tract.speak("a i").samples)
+    [take] = read_corpus(tmp_path / "corpus").recordings
+    phones = [Segment(0, 0.25, "a", 0.9), Segment(0.25, 0.5, "i", 0.9)]
+    Results(out := tmp_path / "out", [take]).write([take.with_segments(phones)], ["phones"])
+    style = Tier("style", (Segment(0, 0.25, "read"),))
+    write_annotation(out / "take.TextGrid", [*read_annotation(out / "take.TextGrid"), style])
+    assert jobs.measure(tmp_path / "corpus", out).columns["style"] == ["read", None]
 
 
 def test_a_label_past_the_end_is_reported_and_the_others_are_measured(take, tmp_path):

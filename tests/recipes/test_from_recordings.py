@@ -26,12 +26,31 @@ def test_one_long_file(quick_recipe, data):
 
 
 def test_protocol_m(quick_recipe, data):
-    vtr, vowels, _, pitches, [tones] = quick_recipe("protocol_m", "--data", data("vtr").parent)
+    tables = quick_recipe("protocol_m", "--data", data("vtr").parent)
+    vtr, vowels, _, [intensity], pitches, [tones] = tables
+    assert float(intensity["Within 1 dB (%)"]) >= 95
     assert all(float(row["Sum over Praat's"]) < 0.87 for row in vtr[::2])
     gross = [float(row["Gross formants (%)"]) for row in vowels]
     assert sum(gross[::2]) < sum(gross[1::2])
     assert all(float(row["speechmani F1"]) < min(4, float(row["Praat F1"])) for row in pitches)
     assert float(tones["Default"].split()[0]) > 90
+
+
+def test_protocol_o(quick_recipe, data):
+    tables = quick_recipe("protocol_o", "--data", data("vot").parent)
+    marked, prevoiced, [simulated], voicesauce, vowels = tables
+    assert all(float(row["5 ms"].split()[0]) >= 75 for row in marked)
+    assert float(prevoiced[-1]["Negative (%)"]) > 80
+    assert float(simulated["5 ms"]) >= 90
+    assert float(voicesauce[0]["Median absolute difference (dB)"]) < 1
+    assert float(voicesauce[-1]["Correlation"]) >= 0.85
+    assert float(vowels[-1]["Corrected"]) <= 1.5
+
+
+def test_the_network_for_stops_learns(quick_recipe):
+    pytest.importorskip("torch", reason="needs the neural extra")
+    [[last]] = quick_recipe("train_stop_events")
+    assert float(last["voiced"]) < 0.5  # A guess costs log(2) = 0.69.
 
 
 def test_the_formant_tracker_learns(quick_recipe):
