@@ -157,7 +157,7 @@ def voicesauce(recipe: Recipe) -> tuple[np.ndarray, np.ndarray]:
     }
     known = {column: pair[:, ~np.isnan(pair).any(axis=0)] for column, pair in pairs.items()}
     recipe.table(
-        f"Voice quality beside VoiceSauce's, at {len(rows)} times in the middle half of the vowels.",
+        f"Voice quality beside VoiceSauce's, at {len(rows)} times in the vowels' middle halves.",
         [
             {
                 "Column": f"`{column}`",
@@ -203,7 +203,7 @@ def simulated_vowels(recipe: Recipe) -> None:
         rows[voice] = np.nan_to_num(np.abs(errors), nan=np.inf)
     rows["all"] = np.hstack(list(rows.values()))
     recipe.table(
-        "The median absolute error (dB) of H1−H2 on simulated vowels, against that of their source.",
+        "The median absolute error (dB) of H1−H2 on simulated vowels, against their source's.",
         [
             {
                 "Voice": voice,
