@@ -1,31 +1,44 @@
-"""Train the aligner's boundary network on VoxAngeles, leaving out the languages that test it.
+"""Train the boundary network on VoxAngeles, leaving out the languages that test it.
 
-It needs PyTorch. To ship the result, copy field_boundaries.npz to speechmani/phones/align.
+It needs PyTorch. The network goes into a copy of the prior `field`. To ship the result, copy
+field.prior to speechmani/phones/prior.
 """
 
 import argparse
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import torch
+from common import non_speech
 from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 from scipy.signal import lfilter
 from torch.nn import functional
 
 from speechmani.corpus import Recording, read_blocks, read_corpus
-from speechmani.phones.align._lattice import FIRST_PHONE_UNIT, STATES
-from speechmani.phones.align._listeners import (
+from speechmani.features import (
+    HOP,
+    SAMPLE_RATE,
+    LogMel,
+    Spectra,
+    band_edges_hz,
+    frame_count,
+    log_mel,
+)
+from speechmani.features._speaker_statistics import Level
+from speechmani.features._spectra import DIGITAL_SILENCE_DB
+from speechmani.phones import load_prior
+from speechmani.phones.boundaries._network import (
     DILATIONS,
     FIRST_TAPS,
     TAPS,
-    WEIGHTS_FILE,
-    network_inputs,
+    TOP_HZ,
+    BoundaryNetwork,
 )
-from speechmani.phones.align._sound_classes import ANY_CLASS, CLASSES, unit_classes
-from speechmani.phones.align._spectra import BANDS, HOP, SAMPLE_RATE, Voice, levelled, mel_bands
+from speechmani.phones.boundaries._sound_classes import ANY_CLASS, CLASSES, phone_classes
+from speechmani.phones.decode._states import STATES
 
 TEST_LANGUAGES = {"ell", "haw", "tsw", "eng", "rus"}
 WIDTH = 64
@@ -34,6 +47,10 @@ CHUNK_FRAMES, BATCH = 128, 12
 FINE = 4
 """Spectra are kept at a quarter of the frame step, so that speech can be replayed at any rate."""
 PAUSE = np.zeros(STATES, int)
+BANDS = Spectra().mel_bands
+BAND_BINS = np.gradient(band_edges_hz(Spectra(), TOP_HZ))[1:-1] * Spectra().fft_size / SAMPLE_RATE
+OTHER_SOUNDS, OTHER_SOUNDS_PER_EPOCH, OTHER_SOUND_S = 120, 12, 2
+"""Noise and music are taught as pauses, so that no transcript fits them."""
 
 
 @dataclass(frozen=True)
@@ -68,10 +85,10 @@ def main(recipe: Recipe) -> None:
     folders = sorted({path.parent for path in root.rglob("*.TextGrid")})
     folders = [f for f in folders if f.name not in {*TEST_LANGUAGES, *recipe.arguments.hold_out}]
     languages = [read_words(folder) for folder in folders[: 2 if recipe.quick else None]]
-    arrays, losses = train(languages, 1 if recipe.quick else EPOCHS)
-    np.savez_compressed(recipe.out / WEIGHTS_FILE, **arrays)
+    network, losses = train(languages, 1 if recipe.quick else EPOCHS)
+    replace(load_prior("field"), boundary_network=network).save(recipe.out / "field.prior")
     recipe.table(
-        f"The aligner's boundary network, trained on {len(languages)} languages of VoxAngeles. "
+        f"The boundary network, trained on {len(languages)} languages of VoxAngeles. "
         "Protocol F measures what it is worth.",
         [
             {
@@ -89,19 +106,36 @@ def main(recipe: Recipe) -> None:
 def read_words(folder: Path) -> list[Word]:
     recordings = [each for each in read_corpus(folder).recordings if each.segments]
     phones = sorted({segment.label for each in recordings for segment in each.segments})
-    classes = dict(zip(phones, unit_classes(phones)[FIRST_PHONE_UNIT:], strict=True))
+    classes = dict(zip(phones, phone_classes(phones), strict=True))
     words = [read_word(recording, classes) for recording in recordings]
     return [word for word in words if ANY_CLASS not in word.classes]
 
 
 def read_word(recording: Recording, classes: dict[str, np.ndarray]) -> Word:
-    bands = levelled(mel_bands(read_blocks(recording, SAMPLE_RATE), HOP // FINE))
+    count = FINE * frame_count(recording.duration_s)
     times = [*(segment.start for segment in recording.segments), recording.segments[-1].end]
     return Word(
-        10 ** (bands.astype(np.float32) / 10),
+        band_power(read_blocks(recording, SAMPLE_RATE), count, HOP // FINE),
         np.array(times) * SAMPLE_RATE * FINE / HOP,
         np.array([classes[segment.label] for segment in recording.segments]),
     )
+
+
+def band_power(samples: Iterable[np.ndarray], count: int, hop: int) -> np.ndarray:
+    """The power in each of the front ends' bands, where the vowels' in all bands is 1."""
+    spectra = np.vstack(list(log_mel(samples, count, Spectra(), TOP_HZ, hop)))
+    return 10 ** (level_of(spectra[:, 0]).bands(spectra) / 10)
+
+
+def level_of(loudness_db: np.ndarray) -> Level:
+    counts = np.bincount((4 * (loudness_db - DIGITAL_SILENCE_DB)).astype(int).clip(0))
+    return Level.of(counts, LogMel().normalisation)
+
+
+def other_sound(random: np.random.Generator) -> np.ndarray:
+    kind = non_speech.KINDS[random.choice(list(non_speech.KINDS))]
+    samples = kind(OTHER_SOUND_S * SAMPLE_RATE, random).astype(np.float32)
+    return band_power([samples], frame_count(OTHER_SOUND_S), HOP)
 
 
 def string_together(words: Sequence[Word], random: np.random.Generator) -> list[np.ndarray]:
@@ -140,20 +174,25 @@ def rerecord(power: np.ndarray, random: np.random.Generator) -> np.ndarray:
     def colour_db(spread: float) -> np.ndarray:
         return np.interp(places, np.linspace(0, BANDS, 5), random.normal(0, spread, 5))
 
-    warped = places + random.uniform(-1.5, 1.5) * np.minimum(places / 10, 1)
+    warped = places + random.uniform(-1.7, 1.7) * np.minimum(places / 13, 1)
     power = power @ np.array([np.interp(warped, places, row) for row in np.eye(BANDS)])
     if random.random() < 0.25:
         power += lfilter([0, 10 ** random.uniform(-3, -1.5)], [1, -0.7], power, axis=0)
-    if random.random() < 0.15:
-        power[:, random.integers(23, BANDS) :] = 0
     power *= 10 ** (colour_db(4) / 10)
-    noise = 10 ** ((random.uniform(-80, -40) + colour_db(5)) / 10)
+    noise = 10 ** ((random.uniform(-86, -46) + colour_db(5)) / 10)
     power += noise * random.gamma(3, 1 / 3, power.shape)
     bands = 10 * np.log10(power)
     if random.random() < 0.4:  # a cleaner recording than the archive's tapes
         bands -= random.uniform(0, 0.6) * np.maximum(np.quantile(bands, 0.5, axis=0) - bands, 0)
-    bands = levelled(bands)
-    return network_inputs(bands + colour_db(2), Voice.of([bands]))
+    if random.random() < 0.2:  # a telephone, or a low sample rate
+        bands[:, random.integers(29, BANDS) :] -= random.uniform(0, 80)
+    loudness_db = 10 * np.log10(10 ** (bands / 10) @ BAND_BINS)
+    level = level_of(loudness_db)
+    bands, weights = level.bands(np.column_stack([loudness_db, bands])), level.weights(loudness_db)
+    bands -= np.average(bands, 0, weights)
+    spread = np.sqrt(np.maximum(np.average(bands**2, 0, weights), 1))
+    # A speaker's mean and spread depend on what was said.
+    return ((bands / spread + colour_db(0.12)) * np.exp(colour_db(0.08))).clip(-6, 6)
 
 
 def targets(edges: np.ndarray, classes: np.ndarray, count: int) -> list[np.ndarray]:
@@ -168,8 +207,14 @@ def targets(edges: np.ndarray, classes: np.ndarray, count: int) -> list[np.ndarr
     return [states, classes[nearest - 1, -1], classes[nearest, 0], closeness.astype(np.float32)]
 
 
-def epoch(languages: Sequence[Sequence[Word]], random: np.random.Generator) -> list[torch.Tensor]:
+def epoch(
+    languages: Sequence[Sequence[Word]], others: Sequence[np.ndarray], random: np.random.Generator
+) -> list[torch.Tensor]:
     parts = []
+    for number in random.integers(len(others), size=OTHER_SOUNDS_PER_EPOCH):
+        inputs = rerecord(others[number], random).astype(np.float32)
+        pauses = np.zeros(len(inputs), int)
+        parts.append([inputs, pauses, pauses, pauses, pauses.astype(np.float32)])
     for words in languages:
         power, edges, classes = string_together(words, random)
         inputs = rerecord(power, random).astype(np.float32)
@@ -180,15 +225,13 @@ def epoch(languages: Sequence[Sequence[Word]], random: np.random.Generator) -> l
     return [column[rows] for column in columns]
 
 
-def train(
-    languages: Sequence[Sequence[Word]], epochs: int
-) -> tuple[dict[str, np.ndarray], np.ndarray]:
+def train(languages: Sequence[Sequence[Word]], epochs: int) -> tuple[BoundaryNetwork, np.ndarray]:
     torch.manual_seed(0)
     random, network = np.random.default_rng(0), Network()
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
-    losses = np.zeros(epochs)
+    losses, others = np.zeros(epochs), [other_sound(random) for _ in range(OTHER_SOUNDS)]
     for number in range(epochs):
-        columns = epoch(languages, random)
+        columns = epoch(languages, others, random)
         batches = list(zip(*(column.split(BATCH) for column in columns), strict=True))
         for step, (inputs, *labels) in enumerate(batches):
             done = (number + step / len(batches)) / epochs
@@ -206,17 +249,17 @@ def train(
     return exported(network, counts), losses
 
 
-def exported(network: Network, state_counts: np.ndarray) -> dict[str, np.ndarray]:
-    arrays = {}
-    for number, layer in enumerate(network.layers):
-        arrays[f"kernel{number}"] = layer.weight.detach().numpy().T.copy()
-        arrays[f"bias{number}"] = layer.bias.detach().numpy().copy()
-    kernel = arrays[f"kernel{number}"].reshape(WIDTH, len(CLASSES), -1)
-    bias = arrays[f"bias{number}"].reshape(len(CLASSES), -1)
+def exported(network: Network, state_counts: np.ndarray) -> BoundaryNetwork:
+    kernels = tuple(layer.weight.detach().numpy().T.copy() for layer in network.layers)
+    biases = tuple(layer.bias.detach().numpy().copy() for layer in network.layers)
+    kernel, bias = (
+        kernels[-1].reshape(WIDTH, len(CLASSES), -1),
+        biases[-1].reshape(len(CLASSES), -1),
+    )
     # Dividing by its frequency turns a state's probability into a likelihood.
     bias[:, :STATES] -= np.log(state_counts.reshape(-1, STATES) + 0.002 * state_counts.sum())
     kernel[:, 0, 1:STATES], bias[0, 1:STATES] = kernel[:, 0, :1], bias[0, 0]  # a pause has one
-    return {name: array.astype(np.float16) for name, array in arrays.items()}
+    return BoundaryNetwork(kernels, biases)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

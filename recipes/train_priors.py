@@ -1,8 +1,10 @@
 """Train the priors `field` and `synthetic`, and write them to OUT.
 
-It needs eSpeak NG. To ship the results, copy both files to speechmani/phones/prior. A second
-`field` learns without a quarter of the languages. Those calibrate the confidences, and they show
-what to expect of a language that no prior has heard.
+It needs eSpeak NG. To ship the results, copy both files to speechmani/phones/prior, and then run
+train_boundaries.py, which adds its network to `field`.
+
+A second `field` learns without a quarter of the languages. Those calibrate the confidences, and
+they show what to expect of a language that no prior has heard.
 """
 
 from collections.abc import Sequence

@@ -83,8 +83,8 @@ from .tables._table import write_table as write_table
 from .tables._workbook import write_workbook as write_workbook
 from .tables._worksheet import refuse_existing_worksheet as refuse_existing_worksheet
 from .tables._worksheet import write_worksheet as write_worksheet
+from .transcripts._finding import SpeltUtterance as SpeltUtterance
 from .transcripts._finding import Transcripts as Transcripts
-from .transcripts._finding import Turn as Turn
 from .transcripts._finding import find_transcripts as find_transcripts
 from .transcripts._spelling import Speller as Speller
 from .transcripts._spelling import Word as Word

@@ -1,15 +1,15 @@
 """Find the times of the words and phones of a corpus's transcripts."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Unpack
 
 from speechmani.base import AligningOptions, Segment, StrPath, data_frame, step
 from speechmani.corpus import Annotation, output_folder, overlaid, tier_name, write_table
 from speechmani.jobs._results import open_results
-from speechmani.jobs._transcripts import aligned, annotation_of, open_transcribed, without_alignment
-from speechmani.phones import Disagreement, listener_for
+from speechmani.jobs._transcripts import aligned, open_transcribed
+from speechmani.phones import Disagreement
 from speechmani.report import REPORT_NAME, write_alignment_report
 
 if TYPE_CHECKING:
@@ -25,7 +25,8 @@ class AlignResult:
 
     `tiers` holds each aligned recording's ``words`` and ``phones``, under the audio's relative
     path. `unspelt` counts the words that got no phones. `disagreements` are the places where the
-    transcript and the audio seem to differ, the worst first.
+    transcript and the audio seem to differ, the worst first. `misfits` name the recordings whose
+    transcripts do not fit their sound at all.
     """
 
     tiers: Mapping[str, Mapping[str, tuple[Segment, ...]]] = field(repr=False)
@@ -33,6 +34,7 @@ class AlignResult:
     disagreements: tuple[Disagreement, ...] = field(repr=False)
     skipped: tuple[str, ...]
     report: Path
+    misfits: tuple[str, ...] = ()
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each word and each phone. This needs pandas."""
@@ -68,31 +70,32 @@ def align(
     staged = output_folder(folder, [REPORT_NAME, DISAGREEMENTS_NAME], overwrite=overwrite)
     with open_transcribed(corpus, options, AligningOptions, always=True) as opened, staged as stage:
         results = open_results(opened, folder, format, overwrite)
-        transcripts, found = aligned(without_alignment(opened.whole), options)
-        opened.add_problems([*found.problems, *transcripts.untranscribed(opened.whole)])
-        recordings = [
-            each.with_annotation(
-                overlaid(each.annotation.without("words", "phones"), annotation_of(each, found))
-            )
-            for each in opened.whole.recordings
-            if each.name in found.tiers
-        ]
+        transcripts, found = aligned(opened, options)
+        opened.add_problems(transcripts.untranscribed(opened.whole))
+        kept = {
+            each.name: each.annotation.without("words", "phones")
+            for each in opened.corpus.recordings
+        }
+        recordings = opened.annotated(
+            {n: overlaid(kept[n], a) for n, a in found.annotations.items()}
+        )
         with step("Writing the results"):
             stored = results.write(recordings, phone_tier=PHONE_TIER, stage=stage)
             rows = ([d.file, d.start, d.end, d.cause, d.words] for d in found.disagreements)
             write_table(
                 stage / DISAGREEMENTS_NAME, ["file", "start", "end", "cause", "words"], rows
             )
-            credit = listener_for(options.get("prior")).credit
-            write_alignment_report(
-                stage / REPORT_NAME, opened.whole, found, transcripts.unspelt, credit
+            shown = replace(
+                found, annotations={each.name: stored[each.name] for each in recordings}
             )
+            write_alignment_report(stage / REPORT_NAME, opened.whole, shown, transcripts.unspelt)
     return AlignResult(
         tiers={each.name: _named_tiers(stored[each.name]) for each in recordings},
         unspelt=dict(transcripts.unspelt.most_common()),
         disagreements=found.disagreements,
         skipped=opened.skipped,
         report=folder / REPORT_NAME,
+        misfits=tuple(map(str, found.misfits)),
     )
 
 

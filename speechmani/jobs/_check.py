@@ -107,7 +107,7 @@ def check(corpus: StrPath, **options: Unpack[AligningOptions]) -> CheckResult:
         phones=_count_phones(sound),
         speakers=_count_speakers(sound),
         unlabelled_tokens=sum(s.label == UNKNOWN for r in sound for s in r.segments),
-        transcribed=len(transcripts.turns),
+        transcribed=len(transcripts.utterances),
         words=tuple(WordCount(w.text, count, w.variants) for w, count in words.most_common()),
         recordings=len(sound),
         duration_s=sum(recording.duration_s for recording in sound),

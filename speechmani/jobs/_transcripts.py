@@ -7,7 +7,6 @@ from typing import Any
 from speechmani.base import (
     PAUSE,
     AligningOptions,
-    Segment,
     SpeechmaniError,
     StrPath,
     TrainingOptions,
@@ -21,24 +20,19 @@ from speechmani.corpus import (
     Annotation,
     Corpus,
     Problem,
-    Recording,
     Speller,
-    TierKey,
     Transcripts,
-    around_middle,
     as_inventory,
     find_transcripts,
     is_silence,
     nested,
     overlaid,
-    overlay,
     quoted,
     some,
 )
+from speechmani.features import extract_frames
 from speechmani.jobs._open_corpus import OpenCorpus, corpus_options, open_corpus
-from speechmani.phones import Alignment, Intervals, align_transcripts, listener_for
-
-_SHORTEST_PAUSE_S = 0.02
+from speechmani.phones import Alignment, align_transcripts, load_prior
 
 
 def asks_for_transcripts(options: TranscriptOptions) -> bool:
@@ -61,37 +55,27 @@ def use_transcripts(opened: OpenCorpus, options: TrainingOptions) -> str:
     if not asks_for_transcripts(options):
         mention_transcripts(opened.whole, aligning)
         return ""
-    fresh = without_alignment(opened.whole)
-    alignment = aligned(fresh, aligning)[1]
-    opened.use(with_aligned_labels(fresh, alignment))
-    opened.add_problems(alignment.problems)
-    return listener_for(options.get("prior")).credit
-
-
-def without_alignment(corpus: Corpus) -> Corpus:
-    """An earlier alignment gives way to the new one. Its corrections stay."""
-    kept = (
-        r.with_annotation(r.annotation.where(lambda s: s.source != "aligned"))
-        for r in corpus.recordings
+    earlier = opened.whole.recordings  # Their alignment gives way, and its corrections stay.
+    fresh = (
+        r.with_annotation(r.annotation.where(lambda s: s.source != "aligned")) for r in earlier
     )
-    return replace(corpus, recordings=tuple(kept))
+    opened.use(replace(opened.whole, recordings=tuple(fresh)))
+    alignment = aligned(opened, aligning, goes_on=True)[1]
+    changed = {r.name: r for r in opened.annotated(_with_aligned_labels(opened.corpus, alignment))}
+    recordings = (changed.get(each.name, each) for each in opened.whole.recordings)
+    opened.use(replace(opened.whole, recordings=tuple(recordings)))
+    return alignment.credit
 
 
-def annotation_of(recording: Recording, alignment: Alignment) -> Annotation:
-    tiers = {}
-    for name, items in alignment.tiers.get(recording.name, {}).items():
-        speaker, _, level = name.rpartition(" - ")
-        key = TierKey(speaker, "words" if level == "words" else "phones")
-        tiers[key] = [replace(s, source="aligned") for s in items if s.duration_s > 0]
-    return Annotation.from_tiers(tiers)
-
-
-def transcripts_of(corpus: Corpus, options: AligningOptions) -> Transcripts:
+def speller_for(corpus: Corpus, options: AligningOptions) -> Speller:
     inventory = as_inventory(options.get("inventory"))
     phones = {s.label for recording in corpus.recordings for s in recording.segments}
     phones |= set(inventory.sounds if inventory else ())
-    speller = Speller(options.get("spelling"), options.get("dictionary"), phones)
-    return find_transcripts(corpus, speller)
+    return Speller(options.get("spelling"), options.get("dictionary"), phones)
+
+
+def transcripts_of(corpus: Corpus, options: AligningOptions) -> Transcripts:
+    return find_transcripts(corpus, speller_for(corpus, options))
 
 
 def spelling_problems(corpus: Corpus, transcripts: Transcripts) -> list[Problem]:
@@ -116,60 +100,46 @@ def spelling_problems(corpus: Corpus, transcripts: Transcripts) -> list[Problem]
     return [Problem(corpus.root.name, message, "warning" if has_phones else "fatal")]
 
 
-def aligned(corpus: Corpus, options: AligningOptions) -> tuple[Transcripts, Alignment]:
-    """The alignment's problems include those of finding and spelling the transcripts."""
-    transcripts = transcripts_of(corpus, options)
-    problems = (*transcripts.problems, *spelling_problems(corpus, transcripts))
+def aligned(
+    opened: OpenCorpus, options: AligningOptions, *, goes_on: bool = False
+) -> tuple[Transcripts, Alignment]:
+    """The whole recordings' transcripts, and the alignment under the names in `opened.corpus`.
+
+    A job that `goes_on` to extract frames names the recordings that cannot be decoded then.
+    """
+    speller = speller_for(opened.whole, options)
+    transcripts, by_turn = (find_transcripts(c, speller) for c in (opened.whole, opened.corpus))
+    problems = (*transcripts.problems, *spelling_problems(opened.whole, transcripts))
     if any(problem.severity == "fatal" for problem in problems):
         raise SpeechmaniError(some(reversed(problems), 10, "\n"))
+    prior = None if (name := options.get("prior")) == "none" else load_prior(name or "field")
+    wanted = [r for r in opened.corpus.recordings if r.name in by_turn.utterances or r.segments]
+    with step("Preparing features"):
+        frames = extract_frames(wanted, opened.front_end)
     with step("Aligning"):
-        listener = listener_for(options.get("prior"))
-        found = align_transcripts(corpus.recordings, transcripts, listener, options.get("seed", 0))
-    return transcripts, replace(found, problems=(*problems, *found.problems))
+        usable = [each for each in wanted if each in frames]
+        found = align_transcripts(frames, usable, by_turn, prior, opened.seed)
+    unreadable = () if goes_on else frames.problems
+    opened.add_problems([*problems, *unreadable, *found.problems, *found.misfits])
+    return transcripts, found
 
 
-def with_aligned_labels(corpus: Corpus, alignment: Alignment) -> Corpus:
-    """Lay the corpus's own labels over the aligned phones and the pauses between those."""
-    phones = (s for tiers in alignment.tiers.values() for tier in tiers.values() for s in tier)
-    labels = {s.label for each in corpus.recordings for s in each.segments} | {
-        s.label for s in phones
-    }
-    silence = max(filter(is_silence, labels), default=PAUSE)
-    recordings = []
-    for r in corpus.recordings:
-        found, own = annotation_of(r, alignment), r.annotation
-        labels_found = Annotation(phones=tuple(_aligned_labels(r, alignment, silence)))
-        whole = overlaid(
-            labels_found, own, found.only("words"), own.where(lambda s: s.source == "checked")
-        )
-        recordings.append(r.with_annotation(nested(whole)))
-    return replace(corpus, recordings=tuple(recordings))
-
-
-def _aligned_labels(recording: Recording, alignment: Alignment, silence: str) -> list[Segment]:
-    """Doubtful words are left out, and so is the later of two phones that speakers say at once."""
-    covered = sorted(alignment.covered.get(recording.name, ()), key=lambda s: s.start)
-    phones: list[Segment] = []
-    for tier in annotation_of(recording, alignment).only("phones").tiers().values():
-        phones = overlay([s for s in tier if around_middle(covered, s)], phones)
-    gaps = Intervals.of(phones).rest(0.0, recording.duration_s).edges.tolist()
-    outside = Intervals.merged(covered).rest(0.0, recording.duration_s).edges.tolist()
-    pauses = overlay(
-        [Segment(a, b, PAUSE) for a, b in gaps], [Segment(a, b, "-") for a, b in outside]
-    )
-    kept = (s for s in pauses if s.label == PAUSE and s.duration_s >= _SHORTEST_PAUSE_S)
-    found: list[Segment] = []
-    for s in overlay([replace(pause, label=silence) for pause in kept], phones):
-        if found and s.label == found[-1].label == silence and s.start - found[-1].end < 1e-3:
-            s = replace(s, start=found.pop().start)
-        found.append(replace(s, source="aligned"))
+def _with_aligned_labels(corpus: Corpus, alignment: Alignment) -> dict[str, Annotation]:
+    """Lay each recording's own labels over the well aligned phones and the pauses between those."""
+    tiers = [*(each.segments for each in corpus.recordings), *alignment.labels.values()]
+    silence = max(filter(is_silence, {s.label for tier in tiers for s in tier}), default=PAUSE)
+    found = {}
+    for each in (r for r in corpus.recordings if r.name in alignment.labels):
+        labels = tuple(replace(s, label=s.label or silence) for s in alignment.labels[each.name])
+        words, own = alignment.annotations[each.name].only("words"), each.annotation
+        found[each.name] = nested(overlaid(Annotation(phones=labels), own, words))
     return found
 
 
 def mention_transcripts(corpus: Corpus, options: AligningOptions) -> None:
     """Say so if recordings without phone labels have transcripts that are going unused."""
     bare = replace(corpus, recordings=tuple(r for r in corpus.recordings if not r.segments))
-    if count := len(transcripts_of(bare, options).turns):
+    if count := len(transcripts_of(bare, options).utterances):
         warn(
             f"Transcripts were seen for {counted(count, 'recording')}, and are not used. To align "
             "them and learn from them, add --spelling ipa, --spelling RULES or --dictionary FILE."

@@ -7,8 +7,6 @@ from ._model_file import save_model as save_model
 from .align._aligner import align_transcripts as align_transcripts
 from .align._alignment import Alignment as Alignment
 from .align._alignment import Disagreement as Disagreement
-from .align._alignment import tier_name as tier_name
-from .align._listeners import listener_for as listener_for
 from .discover._clusters import Cluster as Cluster
 from .discover._clusters import Discovery as Discovery
 from .discover._clusters import find_clusters as find_clusters

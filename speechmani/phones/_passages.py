@@ -74,11 +74,18 @@ class Passages:
         for number, (start, end) in zip(self.recording, self.times.tolist(), strict=True):
             yield recordings[number], Segment(start, end, UNKNOWN)
 
-    def read(self, matrix: Rows) -> np.ndarray:
-        """The passages' frames end to end, each between margins. A recording's end repeats."""
-        passage, offset = enumerate_frames(self.lengths + 2 * MARGIN)
-        rows = self.rows[passage, 0] - MARGIN + offset
-        return matrix[np.clip(rows, self.limits[passage, 0], self.limits[passage, 1] - 1)]
+    def part(self, rows: slice) -> Self:
+        """These frames of each passage. Its `times` stay those of the whole."""
+        return replace(self, rows=self.rows[:, :1] + [rows.start, rows.stop])
+
+    def row_numbers(self, margin: int = MARGIN) -> np.ndarray:
+        """The passages' rows end to end, each between margins. A recording's end repeats."""
+        passage, offset = enumerate_frames(self.lengths + 2 * margin)
+        rows = self.rows[passage, 0] - margin + offset
+        return np.clip(rows, self.limits[passage, 0], self.limits[passage, 1] - 1)
+
+    def read(self, matrix: Rows, margin: int = MARGIN) -> np.ndarray:
+        return matrix[self.row_numbers(margin)]
 
     @property
     def places(self) -> np.ndarray:

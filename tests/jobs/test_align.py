@@ -123,3 +123,32 @@ def test_label_learns_from_transcripts_only_when_told_how(transcribed, truth, tm
         "aligned",
         "predicted",
     }
+
+
+def test_transcripts_on_the_wrong_files_are_all_doubted(transcribed, truth, tmp_path):
+    for each, other in zip(truth, [*truth[1:], truth[0]], strict=True):
+        (transcribed / each.name).with_suffix(".txt").write_text(text_of(other.segments))
+    with pytest.warns(SpeechmaniWarning, match="most transcripts do not fit"):
+        result = jobs.align(transcribed, tmp_path / "out")
+    assert {each.file for each in result.disagreements} == {each.name for each in truth}
+    assert result.to_pandas()["confidence"].max() < 0.2
+    assert "most transcripts do not fit" in result.report.read_text("utf-8")
+
+
+def test_one_wrong_transcript_and_one_of_noise_are_named(transcribed, truth, tmp_path):
+    (transcribed / truth[0].name).with_suffix(".txt").write_text(text_of(truth[5].segments))
+    soundfile.write(transcribed / "fan.wav", np.random.default_rng(0).normal(0, 0.1, 32000), 16000)
+    (transcribed / "fan.txt").write_text("sami")
+    with pytest.warns(SpeechmaniWarning):
+        result = jobs.align(transcribed, tmp_path / "out")
+    assert [line.split(":")[0] for line in result.misfits] == [truth[0].name]
+    [skipped] = result.skipped
+    assert skipped.startswith("fan.wav: from 0 to 2 s, there is a transcript but no speech")
+    assert "fan.wav" not in result.tiers
+
+
+@pytest.mark.usefixtures("whisper")
+def test_the_chosen_features_are_used(transcribed, truth, tmp_path):
+    found = [jobs.align(transcribed, tmp_path / f, features=f).tiers for f in ("mfcc", "whisper")]
+    assert found[0] != found[1]
+    assert np.mean([share_near(found[1][r.name]["phones"], spoken_phones(r)) for r in truth]) > 0.85

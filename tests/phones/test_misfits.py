@@ -1,12 +1,13 @@
 """Sound that does not fit: noise and music, and speech with the wrong phones."""
 
+import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import soundfile
 
-from speechmani import PhoneLabeller, SpeechmaniWarning, read_corpus, tract
+from speechmani import PhoneLabeller, SpeechmaniWarning, jobs, read_corpus, tract
 from speechmani.phones import score_segments
 
 pytestmark = pytest.mark.usefixtures("few_landmarks")
@@ -83,3 +84,14 @@ def test_half_of_the_phones_of_english_are_not_trusted_more_than_they_deserve(da
     scores = score_segments([r.segments for r in truth.recordings], list(found.values()))
     excess = [b.confidence - b.accuracy for b in scores.reliability]
     assert np.average(excess, weights=[b.segments for b in scores.reliability]) < 0.15
+
+
+@pytest.mark.usefixtures("whisper")
+def test_a_recording_of_noise_is_named_in_the_result_and_the_report(spoken, tmp_path):
+    corpus = shutil.copytree(spoken / "man01", tmp_path / "corpus")
+    soundfile.write(corpus / "fan.wav", OTHER_SOUNDS["noise"], RATE)
+    with pytest.warns(SpeechmaniWarning, match="fan.wav: no speech"):
+        result = jobs.label(corpus, tmp_path / "out")
+    assert not phones(result.segments["fan.wav"])
+    assert [line[:18] for line in result.misfits] == ["fan.wav: no speech"]
+    assert "fan.wav: no speech" in result.report.read_text("utf-8")

@@ -8,16 +8,36 @@ from itertools import groupby, pairwise
 import numpy as np
 from scipy import special
 
-from speechmani.base import Segment
-from speechmani.corpus import Problem, Turn, is_silence
-from speechmani.phones.align._lattice import BETWEEN_WORDS, FIRST_PHONE_UNIT, OTHER_UNIT
-from speechmani.phones.align._model import Reading
-from speechmani.phones.align._spectra import STEP_S
+from speechmani.base import PAUSE, Segment
+from speechmani.corpus import (
+    Annotation,
+    Problem,
+    Recording,
+    SpeltUtterance,
+    around_middle,
+    is_silence,
+    overlay,
+    runs,
+)
+from speechmani.features import Frames
+from speechmani.phones._intervals import Intervals
+from speechmani.phones._misfits import CORPUS
+from speechmani.phones._passages import Passages
+from speechmani.phones.align._checked import around_checked
+from speechmani.phones.align._lattice import BETWEEN_WORDS, FIRST_PHONE_UNIT, OTHER_UNIT, Lattice
+from speechmani.phones.align._model import AlignedFrames
+from speechmani.phones.decode._states import STATES
 
 DOUBTFUL = 0.3
 """A word with less confidence than this is listed as a disagreement."""
 SHORTEST_EXTRA_S = 0.12
+_SHORTEST_PAUSE_S = 0.02
 _EVEN_MISFIT, _MISFIT_SCALE = 5.0, 2.5
+_WRONG_MISFIT, _PHONE_SPREAD = 0.5, 4.0
+"""A piece does not fit if its mean misfit passes the first by the second over the root of its
+number of phones. Nine right pieces in ten have a negative one."""
+_EXTRA_MISFIT_PER_S, _MOST_EXTRA_MISFIT = 50.0, 2.0
+_FEWEST_PIECES = 5
 
 
 @dataclass(frozen=True)
@@ -33,92 +53,160 @@ class Disagreement:
 
 
 @dataclass(frozen=True)
-class Placed:
-    """One piece of a turn: its words by number, its phones, and its sound that has no word."""
+class PlacedWords:
+    """One piece of an utterance: its words by number, its phones, and sound that has no word.
 
-    recording: str
-    turn: Turn
+    `misfit` is by how much any phones would fit better than its own, per phone.
+    """
+
+    recording: int
+    utterance_start: float
     span: tuple[float, float]
     words: Mapping[int, Segment]
     phones: Sequence[Segment]
     extra: Sequence[Segment]
+    misfit: float
+
+    @property
+    def fits(self) -> bool:
+        return self.misfit < _WRONG_MISFIT + _PHONE_SPREAD / max(len(self.phones), 1) ** 0.5
 
 
 @dataclass(frozen=True)
 class Alignment:
-    """Each recording's `tiers` by name. `covered` is the time of each that was aligned well.
+    """Each aligned recording's words and phones, and those `labels` that are fit to learn from.
 
     A confidence ranks the tokens by how well they fit the sound, and is not a probability.
+    `misfits` name the recordings whose transcripts seem to be of other speech.
     """
 
-    tiers: Mapping[str, Mapping[str, Sequence[Segment]]]
-    covered: Mapping[str, Sequence[Segment]]
+    annotations: Mapping[str, Annotation]
+    labels: Mapping[str, Sequence[Segment]]
     disagreements: tuple[Disagreement, ...]
-    problems: tuple[Problem, ...]
+    misfits: tuple[Problem, ...]
+    problems: tuple[Problem, ...] = ()
+    credit: str = ""
 
 
 def placed(
-    recording: str,
-    turn: Turn,
-    first: int,
+    utterance: SpeltUtterance,
+    passage: Passages,
     numbers: Sequence[int],
-    reading: Reading,
+    lattice: Lattice,
+    found: AlignedFrames,
     names: Sequence[str],
-) -> Placed:
-    """Turn a `reading` of the words with these `numbers`, from the frame `first` on, into times."""
-    chain = reading.chain
-    times = ((first + chain.edges(reading.posterior)) * STEP_S).round(4).clip(turn.start, turn.end)
-    misfits = np.bincount(chain.tokens[chain.path], reading.misfit)
+) -> PlacedWords:
+    """Turn the frames of a `passage`, which holds the words with these `numbers`, into times."""
+    chain, first = found.chain, passage.rows[0, 0] - passage.limits[0, 0]
+    times = ((first + chain.edges(found.posterior)) * Frames.step_s).round(4)
+    times = times.clip(utterance.start, utterance.end).tolist()
+    tokens = chain.tokens[chain.path]
+    nodes, misfits = (
+        found.nodes[np.diff(tokens, prepend=-1) != 0],
+        np.bincount(tokens, found.misfit),
+    )
+    units = lattice.columns[nodes] // STATES
     words, phones, extra = {}, [], []
-    for word, run in groupby(range(len(chain.units)), key=chain.words.__getitem__):
-        tokens = list(run)
-        for token in tokens:
-            start, end, unit = float(times[token]), float(times[token + 1]), chain.units[token]
-            if unit >= FIRST_PHONE_UNIT:
-                name = names[unit - FIRST_PHONE_UNIT]
-                phones.append(Segment(start, end, name, _confidence(misfits[token])))
-            elif unit == OTHER_UNIT and word == BETWEEN_WORDS:
-                extra.append(Segment(start, end, ""))
+    for word, run in groupby(range(len(nodes)), key=lattice.words[nodes].__getitem__):
+        own = list(run)
+        for token in own:
+            if units[token] >= FIRST_PHONE_UNIT:
+                name = names[units[token] - FIRST_PHONE_UNIT]
+                phones.append(_aligned(times[token], times[token + 1], name, misfits[token]))
+            elif units[token] == OTHER_UNIT and word == BETWEEN_WORDS:
+                extra.append(Segment(times[token], times[token + 1], ""))
         if word != BETWEEN_WORDS:
-            start, end = times[[tokens[0], tokens[-1] + 1]].tolist()
-            fit = _confidence(misfits[tokens].sum() / len(tokens) ** 0.5)
-            words[numbers[word]] = Segment(start, end, turn.words[numbers[word]].text, fit)
-    return Placed(recording, turn, (float(times[0]), float(times[-1])), words, phones, extra)
+            text, misfit = utterance.words[numbers[word]].text, misfits[own].sum() / len(own) ** 0.5
+            words[numbers[word]] = _aligned(times[own[0]], times[own[-1] + 1], text, misfit)
+    place = int(passage.recording[0]), utterance.start, (times[0], times[-1])
+    # A wrong transcript also leaves speech unexplained, but so may a right one that omits a prompt.
+    count = max(len(phones), 1)
+    unexplained = min(
+        _EXTRA_MISFIT_PER_S * sum(s.duration_s for s in extra) / count, _MOST_EXTRA_MISFIT
+    )
+    misfit = misfits[units >= FIRST_PHONE_UNIT].sum() / count + unexplained
+    return PlacedWords(*place, words, phones, extra, float(misfit))
 
 
-def _confidence(misfit: float) -> float:
-    return float(special.expit((_EVEN_MISFIT - misfit) / _MISFIT_SCALE))
-
-
-def tier_name(turn: Turn, kind: str) -> str:
-    return f"{turn.speaker} - {kind}" if turn.speaker else kind
+def _aligned(start: float, end: float, label: str, misfit: float) -> Segment:
+    confidence = float(special.expit((_EVEN_MISFIT - misfit) / _MISFIT_SCALE))
+    return Segment(start, end, label, confidence, source="aligned")
 
 
 def gathered(
-    turns: Sequence[tuple[str, Turn]], pieces: Sequence[Placed], problems: Sequence[Problem]
+    recordings: Sequence[Recording],
+    utterances: Sequence[tuple[int, SpeltUtterance]],
+    pieces: Sequence[PlacedWords],
 ) -> Alignment:
-    by_turn = defaultdict(list)
+    """`utterances` come after their recordings' numbers."""
+    # With most transcripts wrong, the model has learned so little that any one seems to fit.
+    misfits = [piece.misfit for piece in pieces if piece.phones]
+    are_all_wrong = len(misfits) >= _FEWEST_PIECES and np.median(misfits) > 0
+    by_utterance = defaultdict(list)
     for piece in sorted(pieces, key=lambda piece: piece.span):
-        by_turn[piece.recording, piece.turn.speaker, piece.turn.start].append(piece)
-    tiers: dict[str, dict[str, list[Segment]]] = defaultdict(lambda: defaultdict(list))
-    covered, doubts = defaultdict[str, list[Segment]](list), list[Disagreement]()
-    for name, turn in turns:
-        own = by_turn[name, turn.speaker, turn.start]
-        words = {number: word for piece in own for number, word in piece.words.items()}
-        tiers[name][tier_name(turn, "words")] += (
-            w for w in words.values() if not is_silence(w.label)
-        )
-        tiers[name][tier_name(turn, "phones")] += (p for piece in own for p in piece.phones)
-        doubts += _disagreements(name, turn, own, words)
-        for piece in own:
-            bad = [
-                w for n, w in piece.words.items() if _is_doubtful(w) or not turn.words[n].variants
-            ]
-            edges = sorted(time for s in (*bad, *piece.extra) for time in (s.start, s.end))
-            spans = np.reshape([piece.span[0], *edges, piece.span[1]], (-1, 2)).tolist()
-            covered[name] += (Segment(start, end, "") for start, end in spans if end > start)
+        judged = _doubted(piece) if are_all_wrong or not piece.fits else piece
+        by_utterance[piece.recording, piece.utterance_start].append(judged)
+    annotations, labels, doubts = {}, {}, list[Disagreement]()
+    unheard: defaultdict[str, list[bool]] = defaultdict(list)
+    for number, run in groupby(utterances, key=lambda pair: pair[0]):
+        recording, words, phones = recordings[number], list[Segment](), list[Segment]()
+        sound = list[Segment]()
+        for _, utterance in run:
+            own = by_utterance[number, utterance.start]
+            words += (w for piece in own for w in piece.words.values() if not is_silence(w.label))
+            phones += (phone for piece in own for phone in piece.phones)
+            doubts += (_in_file(recording, *doubt) for doubt in _disagreements(utterance, own))
+            sound += (
+                span for piece in own if piece.fits for span in _well_aligned(utterance, piece)
+            )
+            heard = {place for piece in own if piece.fits for place in piece.words}
+            unheard[recording.file] += (n not in heard for n in range(len(utterance.words)))
+        aligned = Annotation(words=tuple(words), phones=tuple(phones))
+        annotations[recording.name] = found = around_checked(aligned, recording.annotation)
+        labels[recording.name] = _labels(found.phones, sound)
     ranked = sorted(doubts, key=lambda each: (each.confidence, each.start - each.end))
-    return Alignment(dict(tiers), dict(covered), tuple(ranked), tuple(problems))
+    wrong = [name for name, words_unheard in unheard.items() if np.mean(words_unheard) > 0.5]
+    advice = "Check that each transcript is with its own audio, and that the spelling fits it."
+    warnings = [
+        Problem(name, f"its transcript does not fit the sound. {advice}", "warning")
+        for name in wrong
+    ]
+    if are_all_wrong:
+        warnings = [Problem(CORPUS, f"most transcripts do not fit the sound. {advice}", "warning")]
+    return Alignment(annotations, labels, tuple(ranked), tuple(warnings))
+
+
+def _doubted(piece: PlacedWords) -> PlacedWords:
+    """In a piece that does not fit, a word that seems to fit does so by chance."""
+
+    def lowered(s: Segment) -> Segment:
+        return replace(s, confidence=DOUBTFUL / 2 * (s.confidence or 0))
+
+    words = {number: lowered(word) for number, word in piece.words.items()}
+    return replace(piece, words=words, phones=list(map(lowered, piece.phones)), misfit=np.inf)
+
+
+def _in_file(recording: Recording, cause: str, place: Segment) -> Disagreement:
+    start, end = (round(time + (recording.offset_s or 0), 4) for time in (place.start, place.end))
+    return Disagreement(recording.file, start, end, cause, place.label, place.confidence or 0)
+
+
+def _well_aligned(utterance: SpeltUtterance, piece: PlacedWords) -> Iterator[Segment]:
+    bad = [w for n, w in piece.words.items() if _is_doubtful(w) or not utterance.words[n].variants]
+    rest = Intervals.merged([*bad, *piece.extra]).rest(*piece.span)
+    return (Segment(start, end, PAUSE, source="aligned") for start, end in rest.edges.tolist())
+
+
+def _labels(phones: Sequence[Segment], sound: Sequence[Segment]) -> list[Segment]:
+    """The phones in the time that is `sound`, and the pauses between them."""
+    time = [replace(sound[0], start=start, end=end) for start, end in runs(sound)]
+    found = overlay(time, phones)
+    return [
+        s
+        for s in found
+        if s.is_trusted
+        or (around_middle(time, s) and (s.label or s.duration_s >= _SHORTEST_PAUSE_S))
+    ]
 
 
 def _is_doubtful(word: Segment) -> bool:
@@ -126,20 +214,26 @@ def _is_doubtful(word: Segment) -> bool:
 
 
 def _disagreements(
-    name: str, turn: Turn, pieces: Sequence[Placed], words: Mapping[int, Segment]
-) -> Iterator[Disagreement]:
-    for word in filter(_is_doubtful, words.values()):
-        cause = "the word fits the sound badly"
-        yield Disagreement(name, word.start, word.end, cause, word.label, word.confidence or 0)
-    extra = [s for piece in pieces for s in piece.extra if s.duration_s >= SHORTEST_EXTRA_S]
-    edges = [turn.start, *(time for piece in pieces for time in piece.span), turn.end]
+    utterance: SpeltUtterance, pieces: Sequence[PlacedWords]
+) -> Iterator[tuple[str, Segment]]:
+    """Each cause, and its place with the words in question."""
+    for piece in pieces:
+        if not piece.fits:
+            text = " ".join(word.label for word in piece.words.values())
+            yield "the transcript does not fit this sound", Segment(*piece.span, text, 0.0)
+        else:
+            doubtful = filter(_is_doubtful, piece.words.values())
+            yield from (("the word fits the sound badly", word) for word in doubtful)
+    extra = [s for p in pieces if p.fits for s in p.extra if s.duration_s >= SHORTEST_EXTRA_S]
+    edges = [utterance.start, *(time for piece in pieces for time in piece.span), utterance.end]
     extra += [Segment(a, b, "") for a, b in zip(edges[::2], edges[1::2], strict=True) if b - a > 2]
     for s in extra:
-        cause = "the transcript has no word for this"
-        yield Disagreement(name, s.start, s.end, cause, "", DOUBTFUL * 0.2 / (0.2 + s.duration_s))
-    bounds = {-1: Segment(turn.start, turn.start, ""), **words}
-    bounds[len(turn.words)] = replace(bounds[-1], start=turn.end, end=turn.end)
+        confidence = DOUBTFUL * 0.2 / (0.2 + s.duration_s)
+        yield "the transcript has no word for this", replace(s, confidence=confidence)
+    bounds = {-1: (utterance.start,) * 2}
+    bounds |= {n: (w.start, w.end) for piece in pieces for n, w in piece.words.items()}
+    bounds[len(utterance.words)] = (utterance.end,) * 2
     for before, after in pairwise(bounds):
-        if missed := " ".join(word.text for word in turn.words[before + 1 : after]):
-            start, end = bounds[before].end, max(bounds[after].start, bounds[before].end)
-            yield Disagreement(name, start, end, "these words were not heard", missed, 0.0)
+        if missed := " ".join(word.text for word in utterance.words[before + 1 : after]):
+            start, end = bounds[before][1], max(bounds[after][0], bounds[before][1])
+            yield "these words were not heard", Segment(start, end, missed, 0.0)

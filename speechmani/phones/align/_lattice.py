@@ -5,10 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from speechmani.phones.align._paths import JUNCTION, best_path
-
-STATES = 3
-"""A phone has an onset, a middle and an offset, and lasts at least a frame in each."""
+from speechmani.phones.decode._states import STATES
+from speechmani.phones.search._graph import NO_FRAME, NO_OUTPUT, SearchGraph, arcs
 
 PAUSE_UNIT, OTHER_UNIT, FIRST_PHONE_UNIT = 0, 1, 2
 """A unit is a pause, sound that the transcript does not spell out, or a phone. In a matrix of
@@ -22,30 +20,24 @@ PAUSE_COST = 3.0
 OTHER_COST = 20.0
 LEAP_COST = 40.0
 LEAP_COST_PER_WORD = 0.01
-LOOP_COST = 4.0
 
 Variants = Sequence[Sequence[int]]
 """A word's pronunciations, in units. A word with none takes time as other sound."""
-Arc = tuple[int, float]
+WayIn = tuple[int, float]
+"""An earlier node, and the cost of coming from it."""
 
 
 @dataclass(frozen=True, eq=False)
 class Lattice:
-    """Nodes and arcs as `best_path` takes them, and for each node its word and its token.
+    """A graph that outputs the nodes that it enters, and each node's column, word and token.
 
     A token is one occurrence of a unit: the nodes of one phone or one pause share its number.
     """
 
+    graph: SearchGraph
     columns: np.ndarray
-    first_arcs: np.ndarray
-    sources: np.ndarray
-    costs: np.ndarray
     words: np.ndarray
     tokens: np.ndarray
-
-    def best_path(self, scores: np.ndarray, *, open_ended: bool = False) -> np.ndarray:
-        arrays = self.columns, self.first_arcs, self.sources, self.costs
-        return best_path(np.ascontiguousarray(scores, np.float32), *arrays, open_ended)
 
 
 def fewest_frames(words: Iterable[Variants]) -> int:
@@ -64,10 +56,11 @@ def word_lattice(words: Sequence[Variants]) -> Lattice:
     return builder.lattice()
 
 
-def search_lattice(words: Sequence[Variants], expected: int) -> Lattice:
+def search_lattice(words: Sequence[Variants], expected: int, may_stop: bool) -> Lattice:
     """A lattice for frames of double length, whose path may leap over any run of words.
 
-    To start at any word but the `expected` one also counts as a leap.
+    To start at any word but the `expected` one also counts as a leap. A path that `may_stop`
+    need not reach the last word.
     """
     builder = _Builder()
     start = node = leap = builder.junction([])
@@ -78,52 +71,50 @@ def search_lattice(words: Sequence[Variants], expected: int) -> Lattice:
         leap = builder.junction([(node, LEAP_COST), *[(leap, LEAP_COST_PER_WORD)] * bool(index)])
         node = builder.word([(node, 0.0)], index, variants, (0, STATES - 1))
     builder.short_gap([(node, 0.0), (leap, 0.0)])
-    return builder.lattice()
-
-
-def phone_loop(units: int) -> Lattice:
-    """Any phones and pauses in any order: what the model hears when it is given no transcript."""
-    builder = _Builder()
-    start = builder.junction([])
-    again = 1 + STATES * (units - 1)  # the last node, which is not made yet
-    ends = [
-        builder.token([(start, LOOP_COST), (again, LOOP_COST)], unit, range(STATES))
-        for unit in range(units)
-        if unit != OTHER_UNIT
-    ]
-    builder.junction([(end, 0.0) for end in ends])
-    return builder.lattice()
+    return builder.lattice(is_rough=True, may_stop=may_stop)
 
 
 class _Builder:
     def __init__(self) -> None:
-        self._nodes: list[tuple[int, int, int, int]] = []
-        self._arcs: list[Arc] = []
+        self._nodes: list[tuple[int, int, int]] = []
+        self._arcs: list[tuple[int, int, float]] = []
 
-    def lattice(self) -> Lattice:
-        columns, first_arcs, words, tokens = np.array(self._nodes, np.int32).T.copy()
-        sources, costs = np.array(self._arcs).T.copy()
-        first_arcs = np.append(first_arcs, np.int32(len(costs)))
-        return Lattice(columns, first_arcs, sources.astype(np.int32), costs, words, tokens)
+    def lattice(self, *, is_rough: bool = False, may_stop: bool = False) -> Lattice:
+        """A rough one outputs only the first nodes of words and of pauses, to save memory."""
+        columns, words, tokens = np.array(self._nodes).T
+        sources, targets, costs = np.array(self._arcs).T
+        sources, targets, nodes = sources.astype(int), targets.astype(int), np.arange(len(columns))
+        is_inside = (words[sources] == words[targets]) & (words[targets] != BETWEEN_WORDS)
+        is_silent = (columns[targets] == NO_FRAME) | (is_inside & is_rough)
+        timed = nodes[columns != NO_FRAME]
+        graph = SearchGraph.of(
+            arcs(timed, timed, columns[timed]),
+            arcs(
+                sources, targets, columns[targets], -costs, np.where(is_silent, NO_OUTPUT, targets)
+            ),
+            finals=nodes if may_stop else nodes[-1],
+        )
+        return Lattice(graph, columns, words, tokens)
 
-    def junction(self, arcs: Sequence[Arc]) -> int:
-        return self._node(JUNCTION, arcs, BETWEEN_WORDS, len(self._nodes))
+    def junction(self, ways_in: Sequence[WayIn]) -> int:
+        """A node that takes no time."""
+        return self._node(NO_FRAME, ways_in, BETWEEN_WORDS, len(self._nodes))
 
     def token(
-        self, arcs: Sequence[Arc], unit: int, states: Iterable[int], word: int = BETWEEN_WORDS
+        self, ways_in: Sequence[WayIn], unit: int, states: Iterable[int], word: int = BETWEEN_WORDS
     ) -> int:
         """Add a unit's states in a row, and give the last."""
         token = len(self._nodes)
         for state in states:
-            arcs = [(self._node(STATES * unit + state, arcs, word, token), 0.0)]
-        return arcs[0][0]
+            ways_in = [(self._node(STATES * unit + state, ways_in, word, token), 0.0)]
+        return ways_in[0][0]
 
     def word(
-        self, arcs: Sequence[Arc], index: int, variants: Variants, states: Sequence[int]
+        self, ways_in: Sequence[WayIn], index: int, variants: Variants, states: Sequence[int]
     ) -> int:
-        ends: list[Arc] = []
+        ends: list[WayIn] = []
         for units in variants or [[OTHER_UNIT]]:
-            last = arcs
+            last = ways_in
             for unit in units:
                 last = [(self.token(last, unit, states, index), 0.0)]
             ends += last
@@ -138,14 +129,14 @@ class _Builder:
         second_pause = self.token([(other, 0.0)], PAUSE_UNIT, [0])
         return self.junction([(node, 0.0) for node in (after, pause, other, second_pause)])
 
-    def short_gap(self, arcs: Sequence[Arc]) -> int:
+    def short_gap(self, ways_in: Sequence[WayIn]) -> int:
         """Nothing, or a pause, or other sound, which may have a pause after it."""
-        other = self.token([(node, cost + OTHER_COST) for node, cost in arcs], OTHER_UNIT, [0])
-        paused = [(node, cost + PAUSE_COST) for node, cost in arcs]
+        other = self.token([(node, cost + OTHER_COST) for node, cost in ways_in], OTHER_UNIT, [0])
+        paused = [(node, cost + PAUSE_COST) for node, cost in ways_in]
         pause = self.token([*paused, (other, 0.0)], PAUSE_UNIT, [0])
-        return self.junction([*arcs, (other, 0.0), (pause, 0.0)])
+        return self.junction([*ways_in, (other, 0.0), (pause, 0.0)])
 
-    def _node(self, column: int, arcs: Sequence[Arc], word: int, token: int) -> int:
-        self._nodes.append((column, len(self._arcs), word, token))
-        self._arcs += arcs
+    def _node(self, column: int, ways_in: Sequence[WayIn], word: int, token: int) -> int:
+        self._arcs += ((source, len(self._nodes), cost) for source, cost in ways_in)
+        self._nodes.append((column, word, token))
         return len(self._nodes) - 1

@@ -9,6 +9,7 @@ import numpy as np
 
 from speechmani.base import SpeechmaniError, StrPath
 from speechmani.phones._archive import Archive
+from speechmani.phones.boundaries._network import BoundaryNetwork
 from speechmani.phones.decode._boundaries import BoundaryCues
 from speechmani.phones.decode._confidence import CUES
 from speechmani.phones.prior._network import PriorNetwork
@@ -30,6 +31,7 @@ class Prior:
     boundary_weights: np.ndarray = field(repr=False)
     calibration: np.ndarray = field(repr=False)
     credit: str
+    boundary_network: BoundaryNetwork | None = field(default=None, repr=False)
 
     def calibration_for(self, mean_open_chance: float) -> np.ndarray:
         """Where many phones fit badly, even those that seem to fit are less often right."""
@@ -40,6 +42,7 @@ class Prior:
     def save(self, path: Path) -> None:
         arrays = {name: each.astype(np.float16) for name, each in self.network.arrays().items()}
         arrays |= {"boundary_weights": self.boundary_weights, "calibration": self.calibration}
+        arrays |= self.boundary_network.arrays() if self.boundary_network else {}
         PRIOR_FILE.write(path, {"features": self.features, "credit": self.credit}, arrays)
 
 
@@ -60,11 +63,19 @@ def _unpack(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Prior:
     boundaries, calibration = arrays.pop("boundary_weights"), arrays.pop("calibration")
     if header["version"] == 1:  # Its calibration rose when the phones were the wrong ones.
         calibration = load_prior("field").calibration
+    boundary_network = BoundaryNetwork.taken_from(arrays)
     network = PriorNetwork.of(arrays)
     shapes = len(network.phone_hidden), boundaries.shape, calibration.shape
     if shapes != (len(header["features"]), (BoundaryCues().count,), (2, len(CUES) + 1)):
         raise ValueError("the arrays do not fit the header")
-    return Prior(network, tuple(header["features"]), boundaries, calibration, header["credit"])
+    return Prior(
+        network,
+        tuple(header["features"]),
+        boundaries,
+        calibration,
+        header["credit"],
+        boundary_network,
+    )
 
 
 PRIOR_FILE = Archive("prior", "prior", 2, _unpack)

@@ -1,13 +1,14 @@
 """Viterbi search with a beam, by passing tokens from state to state (Young and others 1989)."""
 
 from dataclasses import dataclass
-from heapq import heapify, heappop, heappush
-from typing import Any
 
 import numpy as np
 
 from speechmani.base import compiled
-from speechmani.phones.search._graph import NO_OUTPUT, SearchGraph
+from speechmani.phones.search._graph import NO_FRAME, NO_OUTPUT, SearchGraph
+
+_BLOCK = 16
+"""States are visited in order, a block at a time, and a block that no path reached is skipped."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,58 +62,51 @@ def _search(
 ) -> tuple[list[tuple[int, int]], float]:
     """The best path's outputs and their frames, from last to first, and its score."""
     count = len(final_weights)
-    totals, histories = np.full(count, -np.inf), np.full(count, -1, np.int32)
+    # The rows take turns to hold the paths before the current frame, and those after it.
+    totals, is_reached = np.full((2, count), -np.inf), np.zeros((2, count // _BLOCK + 1), np.bool_)
+    came_by, histories = np.full((2, count), -1, np.int32), np.full((2, count), -1, np.int32)
     # A history is the number of a link: an output, its frame, and the history before it.
     links = [(np.int32(0), np.int32(0), np.int32(0)) for _ in range(0)]
-    reached, totals[start], best, width = [start], 0.0, 0.0, beam
-
-    def follow(arc: np.void, total: float, history: int, frame: int) -> None:
-        if totals[arc["target"]] == -np.inf:
-            reached.append(arc["target"])
-        totals[arc["target"]], histories[arc["target"]] = total, history
-        if arc["output"] != NO_OUTPUT:
-            histories[arc["target"]] = len(links)
-            links.append((arc["output"], np.int32(frame), np.int32(history)))
-
+    totals[0, start], is_reached[0, start // _BLOCK] = 0.0, True
+    best, width, best_end, best_history = 0.0, beam, -np.inf, -1
     for frame in range(len(scores) + 1):
-        # Arcs that take no time lead to later states, so the earliest state's total is final.
-        waiting = [s for s in reached if first_arcs[2 * s + 1] < first_arcs[2 * s + 2]]
-        heapify(waiting)
-        while waiting:
-            state = heappop(waiting)
-            if totals[state] < best - width:
+        now, floor, best, kept = frame % 2, best - width, -np.inf, 0
+        for block in range(is_reached.shape[1]):
+            if not is_reached[now, block]:
                 continue
-            for number in range(first_arcs[2 * state + 1], first_arcs[2 * state + 2]):
-                target: Any = np.int64(arcs[number]["target"])
-                total = totals[state] + arcs[number]["weight"]
-                if total > totals[target]:
-                    goes_on = first_arcs[2 * target + 1] < first_arcs[2 * target + 2]
-                    if goes_on and totals[target] == -np.inf:
-                        heappush(waiting, target)
-                    follow(arcs[number], total, histories[state], frame)
-        if frame == len(scores):
-            break
+            # Arcs that take no time lead to later states, so each total is final when it is read.
+            for state in range(_BLOCK * block, min(_BLOCK * (block + 1), count)):
+                before, history = totals[now, state], histories[now, state]
+                totals[now, state] = -np.inf
+                if before < floor or before == -np.inf:
+                    continue
+                kept += 1
+                if came_by[now, state] >= 0:
+                    last = arcs[came_by[now, state]]
+                    written_at = np.int32(frame - (last["column"] != NO_FRAME))
+                    links.append((last["output"], written_at, np.int32(history)))
+                    history = len(links) - 1
+                if frame == len(scores) and before + final_weights[state] > best_end:
+                    best_end, best_history = before + final_weights[state], history
+                for number in range(first_arcs[state], first_arcs[state + 1]):
+                    arc, row = arcs[number], now
+                    target, total = arc["target"], before + arc["weight"]
+                    if arc["column"] != NO_FRAME:
+                        if frame == len(scores):
+                            continue
+                        row, total = 1 - now, total + scores[frame, arc["column"]]
+                        best = max(best, total)
+                        if total < best - width:
+                            continue
+                    if total > totals[row, target]:
+                        totals[row, target], histories[row, target] = total, history
+                        came_by[row, target] = -1 if arc["output"] == NO_OUTPUT else number
+                        is_reached[row, target // _BLOCK] = True
+            is_reached[now, block] = False
+        width = 0.8 * width if kept > most_states else min(width / 0.8, beam)
 
-        kept = [(s, totals[s], histories[s]) for s in reached if totals[s] >= best - width]
-        width = 0.8 * width if len(kept) > most_states else min(width / 0.8, beam)
-        for state in reached:
-            totals[state] = -np.inf
-        reached.clear()
-        best = -np.inf
-        for state, before, history in kept:
-            for number in range(first_arcs[2 * state], first_arcs[2 * state + 1]):
-                arc = arcs[number]
-                total = before + arc["weight"] + scores[frame, arc["column"]]
-                if total > totals[arc["target"]] and total >= best - width:
-                    best = max(best, total)
-                    follow(arc, total, history, frame)
-
-    best, history = -np.inf, -1
-    for state in reached:
-        if totals[state] + final_weights[state] > best:
-            best, history = totals[state] + final_weights[state], histories[state]
     written = []
-    while history >= 0:
-        written.append((links[history][0], links[history][1]))
-        history = links[history][2]
-    return written, best
+    while best_history >= 0:
+        written.append((links[best_history][0], links[best_history][1]))
+        best_history = links[best_history][2]
+    return written, best_end

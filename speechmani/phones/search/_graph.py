@@ -30,11 +30,7 @@ def arcs(
 
 @dataclass(frozen=True, eq=False)
 class SearchGraph:
-    """The `arcs` in order of their source. A path ends in a state whose final weight is finite.
-
-    State s has the arcs from ``first_arcs[2 * s]`` that read a frame, and then those from
-    ``first_arcs[2 * s + 1]`` that do not.
-    """
+    """The `arcs` of state s begin at ``first_arcs[s]``. A path may end where a weight is finite."""
 
     arcs: np.ndarray
     first_arcs: np.ndarray
@@ -47,12 +43,11 @@ class SearchGraph:
     ) -> Self:
         """Join arrays of `ARC`. Those that take no time must lead to states of higher numbers."""
         joined = np.concatenate(parts)
-        takes_no_time = joined["column"] == NO_FRAME
-        if (takes_no_time & (joined["target"] <= joined["source"])).any():
+        sources, targets = joined["source"], joined["target"]
+        if ((joined["column"] == NO_FRAME) & (targets <= sources)).any():
             raise ValueError("an arc that takes no time must lead to a later state")
-        count = 1 + max(start, joined["source"].max(), joined["target"].max())
-        keys = 2 * joined["source"] + takes_no_time
-        first_arcs = np.append(0, np.bincount(keys, minlength=2 * count).cumsum())
+        count = 1 + max(start, sources.max(), targets.max())
+        first_arcs = np.append(0, np.bincount(sources, minlength=count).cumsum())
         weights = np.full(count, -np.inf)
         weights[np.asarray(finals)] = final_weights
-        return cls(joined[np.argsort(keys, kind="stable")], first_arcs, start, weights)
+        return cls(joined[np.argsort(sources, kind="stable")], first_arcs, start, weights)

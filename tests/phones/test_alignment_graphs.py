@@ -3,8 +3,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from speechmani.phones import best_path
 from speechmani.phones.align._lattice import STATES, word_lattice
-from speechmani.phones.align._paths import chain_posterior
+from speechmani.phones.boundaries._chain import chain_posterior
 
 
 def test_the_posterior_is_that_of_summing_over_every_path():
@@ -25,4 +26,5 @@ def test_the_audio_chooses_among_variants(said):
     units = np.repeat([0, 2, said, 0], 6)
     scores = np.repeat(5.0 * np.eye(5)[units], STATES, axis=1)
     lattice = word_lattice([[[2, 3], [2, 4]]])
-    assert (lattice.columns[lattice.best_path(scores)] // STATES).tolist() == units.tolist()
+    nodes = best_path(lattice.graph, scores).by_frame()
+    assert (lattice.columns[nodes] // STATES).tolist() == units.tolist()

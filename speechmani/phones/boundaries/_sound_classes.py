@@ -1,6 +1,6 @@
 """The classes of sound that look alike in any language, and the classes of a corpus's phones."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -13,22 +13,23 @@ CLASSES = (
     "voiced stop", "voiceless stop", "glottal stop", "affricate", "voiced sibilant",
     "voiceless sibilant", "voiced fricative", "voiceless fricative", "glottal fricative",
 )  # fmt: skip
+PAUSE_CLASS = CLASSES.index("pause")
 ANY_CLASS = len(CLASSES)
 """Stands for a phone whose sound is not known, and for sound that is not spelled out."""
 
 
-def unit_classes(phones: Sequence[str]) -> np.ndarray:
-    """The class of the onset, middle and offset of the pause, of other sound and of each phone.
+def phone_classes(phones: Sequence[str], sounds: Mapping[str, str] | None = None) -> np.ndarray:
+    """The class of each phone's onset, middle and offset. `sounds` has their IPA, where known.
 
-    >>> [CLASSES[each] for each in unit_classes(["aɪ"])[-1]]
+    >>> [CLASSES[each] for each in phone_classes(["aɪ"])[0]]
     ['open vowel', 'open vowel', 'close front vowel']
     """
-    sounds = ipa_of(phones)
-    pause, unknown = [CLASSES.index("pause")] * 3, [ANY_CLASS] * 3
-    rows = (
-        _classes(sounds[p]) if p in sounds else pause if is_silence(p) else unknown for p in phones
-    )
-    return np.array([pause, unknown, *rows])
+    sounds = ipa_of(phones) if sounds is None else sounds
+    rows = [
+        _classes(sounds[p]) if p in sounds else [PAUSE_CLASS if is_silence(p) else ANY_CLASS] * 3
+        for p in phones
+    ]
+    return np.array(rows, int).reshape(-1, 3)
 
 
 def _classes(phone: str) -> list[int]:

@@ -1,27 +1,30 @@
-"""Cutting a long turn into short pieces, each with the words that are said in it.
+"""Cutting a long utterance into short pieces, each with the words that are said in it.
 
 The search moves through the audio a window at a time, so time and memory grow linearly.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from speechmani.phones._passages import Passages
 from speechmani.phones.align._lattice import (
     BETWEEN_WORDS,
     OTHER_UNIT,
     PAUSE_UNIT,
-    STATES,
     Variants,
     fewest_frames,
     search_lattice,
 )
+from speechmani.phones.decode._states import STATES
+from speechmani.phones.search._beam_search import best_path
+from speechmani.phones.search._scorer import Scorer
 
 LONGEST_PIECE_FRAMES = 3000
-"""A longer turn is searched first."""
+"""A longer utterance is searched first."""
 WINDOW_FRAMES, KEPT_FRAMES = 5000, 3500
 PHONES_PER_WINDOW = 1300
 """Half as many again as fast speech fits in a window, so that the search can leap ahead. It looks
@@ -34,14 +37,12 @@ _STRIDE = 2
 Heard = tuple[int, int, int]
 """A word's number, its first frame and its end."""
 Piece = tuple[slice, list[int]]
-"""Some frames of a turn, and the numbers of the words that are said in them."""
+"""Some frames of an utterance, and the numbers of the words that are said in them."""
 
 
-def pieces(
-    scores: Callable[[slice], np.ndarray], count: int, words: Sequence[Variants]
-) -> Iterator[Piece]:
-    """Cut `count` frames, whose `scores` can be asked for. A word that is not heard is in none."""
-    heard, quiet = _heard(scores, count, words)
+def pieces(score: Scorer, passage: Passages, words: Sequence[Variants]) -> Iterator[Piece]:
+    """Cut the one `passage`. A word that is not heard is in no piece."""
+    heard, quiet = _heard(score, passage, words)
     cuts, firsts = [0], [0]
     for place, ((_, _, end), (_, start, _)) in enumerate(pairwise(heard), start=1):
         length, is_pause = end - cuts[-1], start - end >= 10
@@ -50,7 +51,7 @@ def pieces(
             cuts.append(end + int(gap[len(gap) // 2]) if len(gap) else (end + start) // 2)
             firsts.append(place)
     for (start, stop), (first, last) in zip(
-        pairwise([*cuts, count]), pairwise([*firsts, len(heard)]), strict=True
+        pairwise([*cuts, len(quiet)]), pairwise([*firsts, len(heard)]), strict=True
     ):
         numbers = [number for number, _, _ in heard[first:last]]
         if numbers:  # Long talk outside the transcript needs no fine alignment.
@@ -63,21 +64,24 @@ def pieces(
 
 
 def _heard(
-    scores: Callable[[slice], np.ndarray], count: int, words: Sequence[Variants]
+    score: Scorer, passage: Passages, words: Sequence[Variants]
 ) -> tuple[list[Heard], np.ndarray]:
     """Each word that is heard, and which frames are pause."""
     phones_before = np.cumsum([0, *(fewest_frames([word]) // STATES for word in words)])
-    heard = _LongestRise()
+    heard, count = _LongestRise(), int(passage.lengths[0])
     quiet, at, expected, reach = np.zeros(count, bool), 0, 0, PHONES_PER_WINDOW
     while at < count - _STRIDE:
         stop = min(at + WINDOW_FRAMES, count)
         first = int(np.searchsorted(phones_before, phones_before[expected] - reach))
         last = int(np.searchsorted(phones_before, phones_before[expected] + reach))
-        lattice = search_lattice(words[first:last], expected - first)
-        window = scores(slice(at, stop))
+        lattice = search_lattice(words[first:last], expected - first, may_stop=stop < count)
+        part = passage.part(slice(at, stop))
+        window = score(part)[slice(*part.places[0])]
         window[:, STATES * OTHER_UNIT] -= OTHER_COST_PER_FRAME
         window = window[: len(window) // _STRIDE * _STRIDE].reshape(-1, _STRIDE, window.shape[1])
-        path = lattice.best_path(window.sum(axis=1), open_ended=stop < count).repeat(_STRIDE)
+        best = best_path(lattice.graph, window.sum(axis=1))  # A beam would lose the leaps.
+        assert best is not None
+        path = best.by_frame().repeat(_STRIDE)
         quiet[at : at + len(path)] = lattice.columns[path] // STATES == PAUSE_UNIT
         edges = np.flatnonzero(np.diff(lattice.words[path], prepend=-2, append=-2)).tolist()
         found = [

@@ -1,0 +1,1 @@
+"""The last step of aligning and of labelling: placing each boundary between the frames."""
