@@ -172,6 +172,18 @@ def test_an_old_guess_typed_again_is_told_from_an_old_copy(corpus, tmp_path):
     assert learned(corpus, out, guess) == [(0, 1, "a")]
 
 
+def test_praat_itself_keeps_the_version_of_a_file(corpus, tmp_path):
+    praat = pytest.importorskip("parselmouth").praat
+    run(corpus, out := tmp_path / "out", [Segment(0, 1, "a", 0.5)])
+    run(corpus, out, guess := [Segment(0, 1, "e", 0.5)])
+    [window] = praat.run(f'Read from file: "{out / "a.TextGrid"}"')
+    praat.call(window, "Set interval text", 1, 1, "a")
+    praat.call(window, "Insert interval tier", 2, "notes")
+    window.save(str(out / "a.TextGrid"))
+    assert learned(corpus, out, guess) == [(0, 1, "a")]
+    assert list(tiers_of(out / "a.TextGrid")) == ["notes", "predicted", "checked"]
+
+
 @pytest.mark.parametrize("first", ["editor", "table"])
 def test_two_labels_for_one_interval_are_both_kept(corpus, out, first):
     window = Praat(out / "a.TextGrid")
