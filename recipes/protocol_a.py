@@ -38,7 +38,7 @@ def main(recipe: Recipe) -> None:
     recipe.table(
         f"Protocol A with MFCCs, in per cent: mean ± standard deviation over {draws} draws. "
         f"The last {len(fold.test)} utterances are the test set, and all of the other "
-        f"{len(fold.train):,} are in the graphs. The corpus's labels are an automatic alignment.",
+        f"{len(fold.train):,} are heard. The corpus's labels are an automatic alignment.",
         curve_rows(curves),
     )
     recipe.table("Expected calibration error with `--unlabelled auto`.", calibration_rows(curves))

@@ -47,7 +47,7 @@ def main(recipe: Recipe) -> None:
         recipe.table(
             f"Protocol T with `{METHODS[kind]}`, in per cent: mean ± standard deviation over "
             f"{len(folds)} × {draws} folds and draws, with {sizes}. Test speakers are new and stay "
-            "out of both graphs. Token accuracy has the true boundaries; the rest have none.",
+            "out of the training. Token accuracy has the true boundaries; the rest have none.",
             curve_rows(curves),
         )
         calibration += [{"features": kind, **row} for row in calibration_rows(curves)]

@@ -13,6 +13,8 @@ from speechmani.features import front_end_from_json, front_end_to_json
 from speechmani.learn import Expansion, Kernel
 from speechmani.phones._archive import Archive
 from speechmani.phones._model import PhoneModel
+from speechmani.phones.boundaries._network import BoundaryNetwork
+from speechmani.phones.boundaries._refinement import Refinement
 from speechmani.phones.decode._confidence import CUES, Calibration
 from speechmani.phones.decode._settings import Decoding
 from speechmani.phones.decode._speech_model import SpeechModel
@@ -51,6 +53,8 @@ def save_model(model: PhoneModel, path: Path) -> None:
     if prior:
         arrays |= {f"prior.{name}": getattr(prior, name) for name in _PRIOR_ARRAYS}
         arrays |= {f"network.{n}": a.astype(np.float16) for n, a in prior.network.arrays().items()}
+    if speech.refinement:
+        arrays |= {**speech.refinement.network.arrays(), "sound_classes": speech.refinement.classes}
     MODEL_FILE.write(path, header, arrays)
 
 
@@ -64,6 +68,7 @@ def _unpack(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> PhoneModel
     if header["version"] <= 2:
         header, arrays = _from_format_2(header, arrays)
     segments = [key.removesuffix(".width") for key in arrays if key.endswith(".width")]
+    network, count = BoundaryNetwork.taken_from(arrays), len(header["phones"])
     speech = SpeechModel(
         msgspec.convert(header["decoding"], Decoding),
         _unpacked("states", arrays),
@@ -71,8 +76,8 @@ def _unpack(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> PhoneModel
         arrays["log_pairs"],
         tuple(_unpacked(name, arrays) for name in segments if name.startswith("segments")),
         _unpacked_prior(header["prior"], arrays) if header.get("prior") else None,
+        network and Refinement(network, arrays["sound_classes"].reshape(count, STATES)),
     )
-    count = len(header["phones"])
     shapes = speech.log_pairs.shape, speech.state_scores.size, speech.boundary_weights.shape
     if shapes != ((count, count), STATES * count, (speech.decoding.boundary_cues.count,)):
         raise ValueError("the arrays do not fit the header")

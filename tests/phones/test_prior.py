@@ -13,9 +13,9 @@ from speechmani import (
     jobs,
     read_corpus,
 )
-from speechmani.corpus import read_annotation
-from speechmani.features import Mfcc, extract_frames
-from speechmani.phones import load_prior, score_segments
+from speechmani.corpus import Inventory, read_annotation
+from speechmani.features import Mfcc, Whisper, extract_frames
+from speechmani.phones import Learning, Trainer, load_prior, score_segments
 from speechmani.phones.prior._network import HIDDEN, REACH, PriorNetwork
 from speechmani.phones.prior._scores import PriorScores
 from speechmani.phones.prior._training import CLOSURE_WEIGHT, Minibatch, cross_entropy
@@ -58,9 +58,9 @@ def test_a_saved_model_carries_its_prior(bare, tmp_path):
     direct = jobs.label(bare, tmp_path / "a", inventory=PHONES).segments
     jobs.train(bare, tmp_path / "a.model", inventory=PHONES)
     stored = jobs.label(bare, tmp_path / "b", model=tmp_path / "a.model").segments
-    assert [[s.label for s in tier] for tier in stored.values()] == [
-        [s.label for s in tier] for tier in direct.values()
-    ]
+    for name, tier in direct.items():
+        assert [s.label for s in stored[name]] == [s.label for s in tier]
+        assert [s.end for s in stored[name]] == pytest.approx([s.end for s in tier], abs=1e-3)
 
 
 @pytest.mark.usefixtures("whisper")
@@ -125,3 +125,19 @@ def test_closures_that_are_labelled_as_silence_are_noticed(closure_s, expected):
     take = Recording.from_samples(samples, 16_000, name="take").with_segments(segments)
     labels = Labels.of(extract_frames([take], Mfcc()), [take])
     assert labels.have_silent_closures({"aa": "ɑ", "t": "t"}) is expected
+
+
+@pytest.mark.usefixtures("whisper")
+def test_the_boundary_network_brings_the_boundaries_closer(data):
+    truth = read_corpus(data("voxangeles") / "ell").recordings[:24]
+    bare = [each.with_segments([]) for each in truth]
+    inventory = Inventory.of({s.label for each in truth for s in each.segments})
+    frames, field, found = extract_frames(bare, Whisper()), load_prior("field"), []
+    for prior in field, replace(field, boundary_network=None):
+        learning = Learning(inventory=inventory, prior=prior, unlabelled="ignore")
+        found.append(Trainer(frames, bare, learning).fit(bare).label(frames, bare))
+    refined, plain = (
+        score_segments([r.segments for r in truth], f, tolerance_s=0.01) for f in found
+    )
+    assert refined.phone_error_rate == plain.phone_error_rate
+    assert refined.boundary_f1 > plain.boundary_f1 + 0.01

@@ -55,8 +55,7 @@ def assert_tiles(tier, recording):
     [
         Learning(),
         Learning(learner="lapsvm"),
-        Learning(penalty="laplacian"),
-        Learning(penalty="heat", full_graph=True),
+        Learning(full_graph=True),
     ],
 )
 def test_every_learner_labels_synthetic_speech(frames, truth, learning):
@@ -92,7 +91,7 @@ def test_self_training_finds_examples_of_every_phone_that_are_mostly_right(frame
 def test_ignoring_the_unlabelled_audio_leaves_out_what_needs_it_and_nothing_else(frames, truth):
     shown = hidden(truth)
     trainer = Trainer(frames, shown)
-    needs_audio = {Ingredient.FRAME_GRAPH, Ingredient.SEGMENT_GRAPH, Ingredient.SELF_TRAINING}
+    needs_audio = {Ingredient.SEGMENT_GRAPH, Ingredient.SELF_TRAINING}
     ignoring = pickle.dumps(trainer.on(shown).speech_model(False))
     assert ignoring == pickle.dumps(trainer.on(shown, without=needs_audio).speech_model(True))
     plainer = trainer.on(shown, without={Ingredient.TUBE_EDGES}).speech_model(False)

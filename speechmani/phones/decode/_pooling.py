@@ -8,18 +8,20 @@ import numpy as np
 from speechmani.base import Rows
 from speechmani.features import Frames, part_means
 from speechmani.phones._passages import Passages
+from speechmani.phones.boundaries._network import Bands
 from speechmani.phones.prior._network import PriorNetwork
 from speechmani.phones.prior._scores import embedding
 
 
 @dataclass(frozen=True, eq=False)
 class Matrices:
-    """What a task reads: the front end's frames, MFCCs with no context, and a prior's view."""
+    """What a task reads: the front end's frames, MFCCs with no context, and a prior's views."""
 
     frames: Rows
     cepstra: Rows
     is_embedding: bool
     prior: Rows | None = None
+    bands: Bands | None = None
 
     @classmethod
     def of(cls, frames: Frames, prior: PriorNetwork | None = None) -> Self:

@@ -33,6 +33,8 @@ class Decoding:
     wide_margin: float = 4.0
     """A margin past this is compressed, because it is not that much safer."""
     usual_frames: int = 8
+    refinement_weight: float = 0.5
+    """Of the frames' evidence beside the boundary network, when the boundaries are placed."""
 
     @classmethod
     def for_whisper(cls) -> Self:

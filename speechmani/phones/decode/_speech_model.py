@@ -13,6 +13,8 @@ from speechmani.base import PAUSE
 from speechmani.features import Frames
 from speechmani.learn import Expansion
 from speechmani.phones._passages import Passages, enumerate_frames
+from speechmani.phones.boundaries._network import Bands
+from speechmani.phones.boundaries._refinement import Refinement
 from speechmani.phones.decode._confidence import CUES
 from speechmani.phones.decode._loops import phone_loop, segment_loop, with_entries
 from speechmani.phones.decode._pooling import Matrices
@@ -24,7 +26,7 @@ from speechmani.phones.search._beam_search import best_path
 BEAM = 40.0
 """About seven frames of the strongest evidence, so the beam all but never changes a label."""
 _NEVER = -1e9
-_TIME_DIGITS = 6
+_TIME_DIGITS = 4
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Decisions:
     """Labelled spans: each one's `passage`, frame `offsets` within it, and the two best classes.
 
     `cues` are what its confidence is estimated from, and `logits` rank all the classes. `misfit`
-    and `rivals` are those of a prior's `Fit`.
+    and `rivals` are those of a prior's `Fit`. `shifts` move its edges by fractions of frames.
     """
 
     passage: np.ndarray
@@ -43,6 +45,7 @@ class Decisions:
     logits: np.ndarray
     misfit: np.ndarray
     rivals: np.ndarray
+    shifts: np.ndarray | float = 0.0
 
     @property
     def odds(self) -> np.ndarray:
@@ -56,7 +59,7 @@ class Decisions:
         """The spans as passages of their own, given the `passages` that were decided on."""
         within = passages[self.passage]
         rows = within.rows[:, :1] + self.offsets
-        times = ((rows - within.limits[:, :1]) * Frames.step_s).round(_TIME_DIGITS)
+        times = ((rows + self.shifts - within.limits[:, :1]) * Frames.step_s).round(_TIME_DIGITS)
         times = np.where(rows == within.rows, within.times, times)  # given edges stay exact
         return replace(within, times=times, rows=rows)
 
@@ -65,7 +68,8 @@ class Decisions:
 class SpeechModel:
     """All that scores speech. The `segment_logits` are added.
 
-    With none of those and no `prior`, decoding takes one pass.
+    With none of those and no `prior`, decoding takes one pass. The `refinement` is applied
+    where the matrices have `bands`, so training can do without it.
     """
 
     decoding: Decoding
@@ -74,9 +78,11 @@ class SpeechModel:
     log_pairs: np.ndarray
     segment_logits: tuple[Expansion, ...] = ()
     prior: PriorScores | None = None
+    refinement: Refinement | None = None
 
     def matrices(self, frames: Frames) -> Matrices:
-        return Matrices.of(frames, self.prior.network if self.prior else None)
+        matrices = Matrices.of(frames, self.prior.network if self.prior else None)
+        return replace(matrices, bands=Bands.of(frames)) if self.refinement else matrices
 
     def scores(self, matrices: Matrices, passages: Passages) -> np.ndarray:
         """Given its `matrices`, this is a `Scorer` with `STATES` columns for each phone."""
@@ -98,7 +104,12 @@ class SpeechModel:
         found = self._first_pass(passages, evidence, boundaries)
         if self._has_second_pass:
             found = self._second_pass(found, span_scores, boundaries)
-        return self._decisions(matrices, passages, found, span_scores(found.spans))
+        decisions = self._decisions(matrices, passages, found, span_scores(found.spans))
+        if self.refinement is None or matrices.bands is None:
+            return decisions
+        scores = decoding.refinement_weight * evidence.reshape(len(evidence), -1)
+        spans = self.refinement(matrices.bands, passages, scores, found.spans, found.classes)
+        return replace(decisions, shifts=spans - found.spans)
 
     def classify(self, matrices: Matrices, phones: Sequence[str], tokens: Passages) -> Decisions:
         """Give each token one of the `phones`, but never the empty label, which would erase it."""

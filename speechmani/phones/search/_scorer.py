@@ -1,7 +1,5 @@
 """What the search needs of an acoustic model."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -16,14 +14,5 @@ class Scorer(Protocol):
         """Log scores, with a row for each of `Passages.read` and the columns that a graph reads.
 
         A constant may be added to any row, since every path reads every frame once.
+        Scorers with the same columns are combined by adding their scores.
         """
-
-
-@dataclass(frozen=True, eq=False)
-class WeightedScorers:
-    """The weighted sum of scorers that have the same columns."""
-
-    scorers: Sequence[tuple[float, Scorer]]
-
-    def __call__(self, passages: Passages, /) -> np.ndarray:
-        return np.sum([weight * scorer(passages) for weight, scorer in self.scorers], axis=0)

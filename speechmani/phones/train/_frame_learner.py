@@ -1,19 +1,21 @@
-"""Manifold regularization on frames: from a frame to a score for each state of each phone."""
+"""Kernel regression from a frame to a score for each state of each phone.
+
+A graph of neighbouring frames gains nothing here, since frames pass smoothly from phone to phone.
+With spectral frames, edges to the same sound from a longer or shorter tube do.
+"""
 
 from collections import Counter
 from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from speechmani import learn
-from speechmani.base import Rows
 from speechmani.features import Frames
 from speechmani.geometry import centroids, sample_rows
-from speechmani.learn import Examples, Expansion, Kernel, Manifold, Moments, Penalty
+from speechmani.learn import Examples, Expansion, Kernel, Moments
 from speechmani.phones._passages import enumerate_frames
 from speechmani.phones.decode._states import STATES, States
 from speechmani.phones.train._labels import Labels
@@ -24,19 +26,14 @@ FRAMES_PER_LANDMARK = 3
 """Neighbouring frames are so alike that a small corpus needs fewer landmarks."""
 WIDTH = 0.82
 """The kernel's width, as a share of the root of the frames' total variance."""
-NEIGHBORS = 10
-GRAPH_FRAMES = 60_000
-"""Beyond this many frames, the graph is built on a random sample."""
 TUBE_FACTORS = (0.9, 1.1)
 
-# The three penalties' weights, beside a loss that is summed over the labelled frames.
+# The two penalties' weights, beside a loss that is summed over the labelled frames.
 AMBIENT = 0.15
-INTRINSIC = 500.0
 TUBE = 1500.0
 
 _FEWEST_LANDMARKS = 300
-_STRETCH_FRAMES = 100
-_TERMS_PER_LANDMARK = 10
+_TUBE_FRAMES = 3333
 _MOST_FRAMES = {"laprls": 300_000, "lapsvm": 30_000}
 _FRAMES_PER_TOKEN = 40
 
@@ -58,15 +55,9 @@ class FrameLearner:
         count = min(LANDMARKS, max(len(matrix) // FRAMES_PER_LANDMARK, _FEWEST_LANDMARKS))
         sample = learn.choose_landmarks(matrix, 20 * count, seed=seed)
         landmarks = centroids(sample, count, seed=seed) if len(sample) > count else sample
-        rows = sample_rows(len(matrix), len(matrix) if learning.full_graph else GRAPH_FRAMES, seed)
-        # The frames next to a frame are its nearest, and joining them teaches nothing.
-        stretches = rows // min(_STRETCH_FRAMES, len(matrix) // (4 * NEIGHBORS) + 1)
-        nodes = _Interleaved((matrix,), rows)
-        self._manifold = Manifold(
-            nodes, landmarks, n_neighbors=NEIGHBORS, groups=stretches, seed=seed
+        self._basis = learn.kernel_basis(
+            landmarks, Kernel("gaussian", WIDTH * learn.spread(sample))
         )
-        self._basis = self._manifold.basis(Kernel("gaussian", WIDTH * learn.spread(sample)))
-        self._terms = _TERMS_PER_LANDMARK * count
 
     def targets(self, labels: Labels, like: FrameTargets | None = None) -> FrameTargets:
         """Read the labels' frames, or only those in which they differ from an earlier set."""
@@ -91,8 +82,6 @@ class FrameLearner:
             nothing = np.zeros((1, STATES * len(targets.labels.phones)), np.float32)
             return Expansion(self._basis.kernel, self._basis.landmarks[:1], nothing)
         penalty = AMBIENT * np.eye(self._basis.size)
-        if Ingredient.FRAME_GRAPH not in without:
-            penalty += INTRINSIC * self._graph_penalty
         if Ingredient.TUBE_EDGES not in without and self._frames.front_end.is_spectral:
             penalty += TUBE * self._tube_penalty
         if targets.moments is not None:
@@ -110,20 +99,16 @@ class FrameLearner:
         return scores
 
     @cached_property
-    def _graph_penalty(self) -> np.ndarray:
-        penalty = self._learning.graph_penalty or Penalty(power=2)
-        most = None if self._learning.full_graph else self._terms
-        return self._manifold.penalty_matrix(self._basis, penalty, max_terms=most)
-
-    @cached_property
     def _tube_penalty(self) -> np.ndarray:
         """The mean squared change of f when the same sound comes from a longer or shorter tube."""
         matrix = self._frames.matrix
         copies = [self._frames.warped(factor).matrix for factor in TUBE_FACTORS]
-        rows = sample_rows(len(matrix), self._terms // 3, self._learning.seed)
+        rows = sample_rows(len(matrix), _TUBE_FRAMES, self._learning.seed)
         star = np.column_stack([np.ones(len(copies)), -np.eye(len(copies))])
         edges = sparse.kron(sparse.eye_array(len(rows)), sparse.csr_array(star))
-        points = _Interleaved((matrix, *copies), rows)
+        points = np.stack([each[rows] for each in (matrix, *copies)], 1).reshape(
+            -1, matrix.shape[1]
+        )
         return learn.squares_penalty(points, self._basis, edges) / edges.shape[0]
 
     def _moments(self, labels: Labels) -> Moments:
@@ -152,22 +137,3 @@ def _lacking(held: Labels, wanted: Labels) -> Labels:
     numbers = {key: number for number, key in enumerate(keys(wanted))}
     missing = Counter(keys(wanted)) - Counter(keys(held))
     return wanted[np.array([numbers[key] for key in missing.elements()], np.intp)]
-
-
-@dataclass(frozen=True, eq=False)
-class _Interleaved:
-    """The same `rows` of several matrices: row i of the first, row i of the second, and so on."""
-
-    matrices: tuple[Rows, ...]
-    rows: np.ndarray
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.matrices) * len(self.rows), self.matrices[0].shape[1]
-
-    def __getitem__(self, index: Any, /) -> np.ndarray:
-        row, source = np.divmod(np.arange(self.shape[0])[index], len(self.matrices))
-        frames = np.empty((len(row), self.shape[1]), np.float32)
-        for number, matrix in enumerate(self.matrices):
-            frames[source == number] = matrix[self.rows[row[source == number]]]
-        return frames

@@ -19,7 +19,6 @@ PENALTIES = {
 class Ingredient(StrEnum):
     """A part of the method that can be switched off, to measure what it is worth."""
 
-    FRAME_GRAPH = "the graph on frames"
     TUBE_EDGES = "tract-length edges"
     SEGMENT_GRAPH = "the graph on segments"
     SELF_TRAINING = "self-training"
@@ -29,14 +28,12 @@ class Ingredient(StrEnum):
     PHONE_PAIRS = "phone-pair statistics"
 
 
-USES_UNLABELLED_AUDIO = frozenset(
-    {Ingredient.FRAME_GRAPH, Ingredient.SEGMENT_GRAPH, Ingredient.SELF_TRAINING}
-)
+USES_UNLABELLED_AUDIO = frozenset({Ingredient.SEGMENT_GRAPH, Ingredient.SELF_TRAINING})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Learning:
-    """With no `penalty`, frames and separate tokens each get the one that suits them."""
+    """The `penalty` is that of the graph on separate tokens."""
 
     unlabelled: str = "auto"
     learner: str = "laprls"

@@ -12,6 +12,8 @@ from speechmani.corpus import Recording, is_silence, known_sounds
 from speechmani.features import Frames
 from speechmani.phones._model import PhoneModel
 from speechmani.phones._passages import unlabelled_time
+from speechmani.phones.boundaries._refinement import Refinement
+from speechmani.phones.boundaries._sound_classes import phone_classes
 from speechmani.phones.decode._confidence import Calibration
 from speechmani.phones.decode._speech_model import SpeechModel
 from speechmani.phones.prior._scores import PriorScores
@@ -112,6 +114,7 @@ class Training:
         if any(labelled_tokens(recordings)):
             self._recordings = with_pauses(space.frames, recordings, learning.seed, silence)
         labels, prior = Labels.of(space.frames, self._recordings), None
+        self._refinement: Refinement | None = None
         if learning.prior and (sounds := known_sounds(labels.phones, inventory)):
             has_silence = any(map(is_silence, labels.phones))
             labels = Labels.of(
@@ -123,6 +126,8 @@ class Training:
             assert space.matrices.prior is not None
             misfit = labels_misfit(prior, space.matrices.prior, labels, learning.seed)
             prior = replace(prior, labels_misfit=misfit)
+            if network := learning.prior.boundary_network:
+                self._refinement = Refinement(network, phone_classes(labels.phones, sounds))
         like = earlier.learner.targets if earlier else None
         self.learner: SpeechLearner = SpeechLearner(
             space, labels, space.frame_learner.targets(labels, like), prior
@@ -169,7 +174,7 @@ class Training:
 
     def speech_model(self, use: bool) -> SpeechModel:
         without = self._left_out(use)
-        model = self.learner.fit(without)
+        model = replace(self.learner.fit(without), refinement=self._refinement)
         if Ingredient.SELF_TRAINING in without or len(self.learner.labels) >= FEW_LABELS:
             return model
         kind = PriorAdaptation if model.prior else SelfTraining
