@@ -24,7 +24,8 @@ SYMBOL_HEIGHT = 0.058
 """The size of a symbol's font, as a share of the chart's height."""
 _LETTER_WIDTH = 0.6 * SYMBOL_HEIGHT
 _MARGIN = 0.07
-_FEWEST_FOR_ELLIPSE, _FEWEST_FOR_ARROW = 4, 3
+_FEWEST_TOKENS = 4
+"""A vowel with fewer gets no ellipse and no arrow."""
 _LEAST_GLIDE = 0.1
 
 
@@ -112,12 +113,14 @@ class VowelChart:
 
     @cached_property
     def symbol_shares(self) -> np.ndarray:
-        """Where each vowel's symbol stands: at its mean, or as near as there is room."""
+        """Where each vowel's symbol stands: at its mean, unless a commoner vowel's is in the way."""
         letters = [sum(not unicodedata.combining(s) for s in each.symbol) for each in self.vowels]
         sizes = np.array([[_LETTER_WIDTH * (n + 0.4), 1.25 * SYMBOL_HEIGHT] for n in letters])
         means = self.shares(np.array([c.centre for vowel in self.vowels for c in vowel.clouds]))
         wanted = self.shares(np.array([vowel.centre for vowel in self.vowels]))
-        return place_symbols(wanted, sizes, means if self.groups.column else ())
+        order = np.argsort([-len(vowel.rows) for vowel in self.vowels], kind="stable")
+        places = place_symbols(wanted[order], sizes[order], means if self.groups.column else ())
+        return places[np.argsort(order)]
 
     @cached_property
     def is_displaced(self) -> np.ndarray:
@@ -178,7 +181,7 @@ def _chart(
 
 
 def _ellipse(points: np.ndarray) -> np.ndarray:
-    if len(points) < _FEWEST_FOR_ELLIPSE:
+    if len(points) < _FEWEST_TOKENS:
         return np.empty((0, 2))
     variances, directions = np.linalg.eigh(np.cov(points.T))
     angles = np.linspace(0, 2 * np.pi, 61)
@@ -189,7 +192,7 @@ def _ellipse(points: np.ndarray) -> np.ndarray:
 def _trajectory(paths: np.ndarray) -> np.ndarray:
     """The mean path through 20%, 50% and 80% of the duration, if the vowel clearly moves."""
     steady = np.where(np.isnan(paths), paths[:, [MIDDLE]], paths)[:, STEADY]
-    if len(steady) < _FEWEST_FOR_ARROW:
+    if len(steady) < _FEWEST_TOKENS:
         return np.empty((0, 2))
     changes = np.log(steady[:, -1] / steady[:, 0])
     # A glide of the vowel's own is much the same in every token. A consonant's pull is not.

@@ -88,7 +88,7 @@ def _draw_symbols(axes: Axes, chart: VowelChart) -> None:
         if is_displaced:
             ends = [cloud.centre for cloud in vowel.clouds]
             line = np.transpose([point for end in ends for point in (place, end)])
-            axes.plot(*line, color="black", lw=0.4, marker="o", ms=1.5, markevery=(1, 2), zorder=3)
+            axes.plot(*line, color=vowel.ink, lw=0.5, zorder=3)
         axes.text(
             place[0],
             place[1],

@@ -53,7 +53,7 @@ function drawClouds(layer, vowel, place, isGrouped) {
       const transform = `translate(${x} ${y}) rotate(${degrees})`;
       addElement(layer, "path", { d: "M0 0l-7-3v6z", fill: stroke, transform });
     }
-    if (vowel.isDisplaced) line([vowel.at, centre], { class: "leader" });
+    if (vowel.isDisplaced) line([vowel.at, centre], { class: "leader", stroke: vowel.ink });
     if (isGrouped) addMark(layer, group, place(centre), 5, { class: "mean", fill: stroke });
   }
 }
