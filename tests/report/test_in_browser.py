@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,9 @@ from playwright.sync_api import expect
 from report_data import NO_CORPUS, made_up, scattered, whistle_hz
 
 from speechmani import Recording, Segment, jobs
-from speechmani.report import write_label_report, write_measurement_report
+from speechmani.corpus import Annotation
+from speechmani.phones import Alignment, Disagreement
+from speechmani.report import write_alignment_report, write_label_report, write_measurement_report
 
 pytestmark = pytest.mark.slow
 
@@ -21,7 +24,7 @@ LABELS = list("ieaou") * (len(SPEAKERS) * EACH // 5)
 OUTLIERS = {row: 1.4 + row % 97 / 100 for row in range(3, len(LABELS), 37)}
 FORMANTS_HZ = scattered(LABELS)
 FORMANTS_HZ[list(OUTLIERS), 0] *= list(OUTLIERS.values())
-NOISE = np.random.default_rng(0).normal(0, 0.1, 12 * 16000)
+NOISE = np.random.default_rng(0).normal(0, 0.1, 45 * 16000)
 
 CATCH_SOUNDS = """() => {
   const really = play;
@@ -178,3 +181,21 @@ def test_the_advice_on_labels_names_phones_with_none_and_phones_never_found(open
     page.locator(".cards .spectrogram").first.click()
     samples, rate = last_sound(page)
     assert len(samples) / rate > 3
+
+
+def test_a_disagreement_is_shown_and_played_to_its_end(open_page, tmp_path):
+    recording = Recording.from_samples(NOISE, 16000)
+    spans = (2, 9), (10, 10.1), (4, 44)
+    doubts = tuple(Disagreement(recording.name, *span, "no words", "", 0) for span in spans)
+    words = Annotation(words=(Segment(1, 2, "before"), Segment(9, 9.5, "after")))
+    alignment = Alignment({recording.name: words}, {}, doubts, ())
+    corpus = replace(NO_CORPUS, recordings=(recording,))
+    write_alignment_report(tmp_path / "report.html", corpus, alignment, Counter())
+    page = open_page(tmp_path / "report.html")
+    long, short, endless = page.locator(".cards > div").all()
+    for card, seconds in (long, 7.8), (short, 1.6):
+        card.locator(".spectrogram").click()
+        samples, rate = last_sound(page)
+        assert len(samples) / rate == pytest.approx(seconds, abs=0.01)
+    expect(long.locator(".tier button")).to_have_text(["before", "after"])
+    expect(endless).to_contain_text("stop at 34.4 s, and the marked stretch goes on to 44.0 s")

@@ -51,7 +51,8 @@ class FigureFiles:
         column, labels = self._pitch_labels()
         is_shown = groups.is_counted & (labels != "") & np.isfinite(semitones).any(axis=1)
         shown = commonest(labels[is_shown], MOST_CONTOURS)
-        shades = dict(zip(shown, colours(len(shown)), strict=True))
+        listed = groups.names if column == groups.column else shown
+        shades = dict(zip(listed, colours(len(listed)), strict=True))
         if column == "vowel":
             shades = {v: c for v, c in sorted(vowel_colours(found).items()) if v in shown}
         rows = np.flatnonzero(is_shown & np.isin(labels, shown))
@@ -82,9 +83,7 @@ class FigureFiles:
         return "vowel", np.where(found.is_vowel, found.categories, "")
 
     def voice_onset_times(self) -> list[Headed]:
-        if (vot_ms := self.found.whole.get("vot_ms")) is None:
-            return []
-        title = "Voice onset time (ms)"
+        title, vot_ms = "Voice onset time (ms)", self.found.whole["vot_ms"]
         return self._boxes("", "vot-by-stop", title, vot_ms, np.isfinite(vot_ms))
 
     def durations(self) -> list[Headed]:

@@ -13,7 +13,7 @@ from speechmani.measure import LabelledToken, Measurements, measure_tokens, meas
 MARKERS = "osD^vP"
 LINES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (9, 2)), (0, (2, 3)))
 MOST_GROUPS = len(LINES)
-_NO_VALUE = "(none)"
+_NO_VALUE = "no value"
 _CATEGORICAL = (
     "speaker", "file", "label", "phone", "stress", "tone", "length", "position", "previous", "next",
     "word", "previous_word", "next_word", "source",

@@ -86,7 +86,7 @@ def _described(
                 "colour": vowel.colour,
                 "ink": vowel.ink,
                 "at": place.round(4).tolist(),
-                "isDisplaced": bool(is_displaced),
+                "leaders": leaders.round(4).tolist(),
                 "clouds": [
                     {
                         "group": cloud.group,
@@ -97,8 +97,8 @@ def _described(
                     for cloud in vowel.clouds
                 ],
             }
-            for vowel, place, is_displaced in zip(
-                chart.vowels, chart.symbol_shares, chart.is_displaced, strict=True
+            for vowel, place, leaders in zip(
+                chart.vowels, chart.symbol_shares, chart.leaders, strict=True
             )
         ],
         "dots": [

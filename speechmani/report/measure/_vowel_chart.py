@@ -113,20 +113,33 @@ class VowelChart:
 
     @cached_property
     def symbol_shares(self) -> np.ndarray:
-        """Where each vowel's symbol stands: at its mean, unless a commoner vowel's is in the way."""
-        letters = [sum(not unicodedata.combining(s) for s in each.symbol) for each in self.vowels]
-        sizes = np.array([[_LETTER_WIDTH * (n + 0.4), 1.25 * SYMBOL_HEIGHT] for n in letters])
+        """Where each symbol stands: at its mean, unless a commoner vowel's is in the way."""
         means = self.shares(np.array([c.centre for vowel in self.vowels for c in vowel.clouds]))
         wanted = self.shares(np.array([vowel.centre for vowel in self.vowels]))
         order = np.argsort([-len(vowel.rows) for vowel in self.vowels], kind="stable")
-        places = place_symbols(wanted[order], sizes[order], means if self.groups.column else ())
+        obstacles = means if self.groups.column else ()
+        places = place_symbols(wanted[order], self._sizes[order], obstacles)
         return places[np.argsort(order)]
 
     @cached_property
-    def is_displaced(self) -> np.ndarray:
-        """Which symbols stand so far from their means that a line must join them."""
-        means = self.shares(np.array([vowel.centre for vowel in self.vowels]))
-        return np.hypot(*(self.symbol_shares - means).T) > 0.3 * SYMBOL_HEIGHT
+    def leaders(self) -> list[np.ndarray]:
+        """For each vowel, the lines from its means to its symbol, as ``(lines, ends, shares)``.
+
+        They stop short of the symbol, since a line that touches an o makes it an ø.
+        """
+        lines = []
+        for vowel, place, size in zip(self.vowels, self.symbol_shares, self._sizes, strict=True):
+            steps = self.shares(np.array([cloud.centre for cloud in vowel.clouds])) - place
+            reaches = np.abs(steps / (size / 2)).max(axis=1, keepdims=True)
+            is_outside = reaches[:, 0] > 1
+            steps, reaches = steps[is_outside], reaches[is_outside]
+            lines.append(place + np.stack([steps, steps / reaches], axis=1))
+        return lines
+
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        letters = [sum(not unicodedata.combining(s) for s in each.symbol) for each in self.vowels]
+        return np.array([[_LETTER_WIDTH * (n + 0.4), 1.25 * SYMBOL_HEIGHT] for n in letters])
 
 
 def vowel_colours(found: Measurements) -> dict[str, str]:

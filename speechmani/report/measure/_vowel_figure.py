@@ -83,12 +83,13 @@ def _draw_clouds(axes: Axes, vowel: Vowel, is_grouped: bool) -> None:
 
 
 def _draw_symbols(axes: Axes, chart: VowelChart) -> None:
-    places = chart.corners[0] + chart.symbol_shares * (chart.corners[1] - chart.corners[0])
-    for vowel, place, is_displaced in zip(chart.vowels, places, chart.is_displaced, strict=True):
-        if is_displaced:
-            ends = [cloud.centre for cloud in vowel.clouds]
-            line = np.transpose([point for end in ends for point in (place, end)])
-            axes.plot(*line, color=vowel.ink, lw=0.5, zorder=3)
+    corner, extent = chart.corners[0], chart.corners[1] - chart.corners[0]
+    for vowel, shares, leaders in zip(
+        chart.vowels, chart.symbol_shares, chart.leaders, strict=True
+    ):
+        place = corner + shares * extent
+        for line in corner + leaders * extent:
+            axes.plot(*line.T, color=vowel.ink, lw=0.5, zorder=3)
         axes.text(
             place[0],
             place[1],

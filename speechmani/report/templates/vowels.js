@@ -44,6 +44,7 @@ function drawClouds(layer, vowel, place, isGrouped) {
   const line = (shares, attributes) =>
     addElement(layer, "polyline", { points: shares.map(place).join(" "), ...attributes });
   const stroke = vowel.colour;
+  for (const leader of vowel.leaders) line(leader, { class: "leader", stroke: vowel.ink });
   for (const { group, centre, ellipse, trajectory } of vowel.clouds) {
     line(ellipse, { stroke, "stroke-dasharray": GROUP_DASHES[group] });
     if (trajectory.length) {
@@ -53,7 +54,6 @@ function drawClouds(layer, vowel, place, isGrouped) {
       const transform = `translate(${x} ${y}) rotate(${degrees})`;
       addElement(layer, "path", { d: "M0 0l-7-3v6z", fill: stroke, transform });
     }
-    if (vowel.isDisplaced) line([vowel.at, centre], { class: "leader", stroke: vowel.ink });
     if (isGrouped) addMark(layer, group, place(centre), 5, { class: "mean", fill: stroke });
   }
 }
