@@ -30,10 +30,28 @@ def recordings(copy_spoken, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
     """The system's Chromium, or else the one from `playwright install chromium`."""
-    with sync_playwright() as playwright:
-        try:
-            yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        except Error as error:
-            pytest.skip(f"needs Chromium: {error.message.splitlines()[0]}")
+    try:
+        return playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    except Error as error:
+        pytest.skip(f"needs Chromium: {error.message.splitlines()[0]}")
+
+
+@pytest.fixture(scope="session")
+def firefox(playwright):
+    """The system's Firefox, which Playwright drives over WebDriver BiDi."""
+    if not (path := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("needs Firefox")
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+
+
+@pytest.fixture(params=["browser", "firefox"], ids=["chromium", "firefox"])
+def each_browser(request):
+    return request.getfixturevalue(request.param)

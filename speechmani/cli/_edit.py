@@ -21,7 +21,7 @@ def edit(
     port: Annotated[
         int,
         typer.Option(
-            metavar="N", min=0, max=65535, help="Listen on this port. 0 takes any free one."
+            metavar="N", min=0, max=65535, help="Listen on this port. With 0, OUT has a usual one."
         ),
     ] = 0,
     no_browser: Annotated[

@@ -1,18 +1,22 @@
 """The answers to the page's requests. page/types.js describes them."""
 
-import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
-import numpy as np
 
 from speechmani.base import Segment
+from speechmani.corpus import LEVELS, Level, TierKey, is_silence, overlapping
 from speechmani.editor import _overviews as overviews
-from speechmani.editor._document import Document, Patch, is_trusted, overlapping
-from speechmani.editor._session import NotFoundError, Session
+from speechmani.editor import _places as places
+from speechmani.editor._document import Snapshot
+from speechmani.editor._documents import NotFoundError
+from speechmani.editor._learner import Place
+from speechmani.editor._patches import gap
+from speechmani.editor._progress import doubt_of
+from speechmani.editor._session import Edit, Session
 from speechmani.editor._signal import Signal
 
 MOST_GUESSES = 5
@@ -20,106 +24,128 @@ _OVERVIEW_PIECES = 200
 
 
 @dataclass(frozen=True)
-class Place:
-    recording: str
-    start: float
-    end: float
-
-
-@dataclass(frozen=True)
-class Edit:
-    id: str
-    recording: str
-    patches: Annotated[list[Patch], msgspec.Meta(min_length=1)]
-    overwrite: bool = False
+class _Next:
+    level: Level
+    avoided: list[Place]
 
 
 class Api:
     """A recording is only ever looked up by its name, so no request can name another file."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._signal = lru_cache(maxsize=256)(lambda name: Signal(session.document(name).recording))
+    def __init__(self, session: Session, folder_key: str) -> None:
+        self._session, self._folder_key = session, folder_key
+        documents = session.documents
+        self._signal = lru_cache(256)(lambda name: Signal(documents.refreshed(name).original))
+        self._overview = lru_cache(4)(_overview)
 
     def get(self, name: str, query: Mapping[str, str]) -> Any:
         """Plain values or bytes. An unknown name raises NotFoundError, a bad number ValueError."""
         session = self._session
         match name:
             case "corpus":
-                key = hashlib.sha256(bytes(session.results.folder.resolve())).hexdigest()[:16]
-                return {"name": session.corpus.root.name, "folder_key": key}
+                folder = {"name": session.corpus.root.name, "folder_key": self._folder_key}
+                return folder | {"unit": session.unit}
             case "recordings":
-                return [_summary(document) for document in session.documents.values()]
+                return [self._summary(snapshot) for snapshot in session.documents.values()]
             case "tokens":
                 return overviews.gallery(session, query.get("phone"))
             case "vowel-chart":
-                return overviews.vowel_chart(session)
+                return overviews.vowel_chart(session, query.get("speaker", ""))
             case "sound-map":
-                return overviews.manifold_map(session)
+                return overviews.sound_map(session, query.get("speaker", ""))
+            case "letters":
+                vocabulary = session.vocabulary
+                return {"letters": vocabulary.letters, "has_digits": vocabulary.has_digits}
+            case "words":
+                return session.vocabulary.offers(query.get("previous", ""), query.get("word", ""))
         return self._about_place(name, msgspec.convert(dict(query), Place, strict=False), query)
 
     def post(self, name: str, body: bytes) -> Any:
+        session = self._session
         match name:
             case "edits":
-                edit = msgspec.json.decode(body, type=Edit)
-                saved = self._session.edit(
-                    edit.id, edit.recording, edit.patches, overwrite=edit.overwrite
-                )
-                return {"revision": saved}
+                return session.edit(msgspec.json.decode(body, type=list[Edit]))
             case "next":
-                avoided = msgspec.json.decode(body, type=list[Place])
-                found = self._session.next(
-                    (each.recording, each.start, each.end) for each in avoided
-                )
-                return found and Place(*found)
+                asked = msgspec.json.decode(body, type=_Next)
+                return places.next_place(session.documents, asked.level, asked.avoided)
+            case "tokens-now":
+                revision = session.documents.revision
+                tokens = msgspec.json.decode(body, type=list[places.Token])
+                if any(token.recording not in session.documents for token in tokens):
+                    raise NotFoundError(name)
+                return {"revision": revision, "tokens": overviews.as_they_are_now(session, tokens)}
         raise NotFoundError(name)
 
     def _about_place(self, name: str, place: Place, query: Mapping[str, str]) -> Any:
         session, span = self._session, (place.start, place.end)
+        documents = session.documents
         match name:
             case "status":
-                return session.status(int(query.get("after", -1)), place.recording, *span)
-            case "excerpt":
-                revision = session.revision
-                return _excerpt(session.document(place.recording), *span) | {"revision": revision}
+                return session.status(int(query.get("after", -1)), place)
+            case "annotation":
+                return self._annotation(place)
             case "guesses":
                 return self._guesses(place)
+            case "search":
+                return places.search(documents, query.get("text", ""), place, "backwards" in query)
+            case "utterances":
+                revision = documents.revision
+                found = places.utterances_around(documents, place, "unchecked" in query)
+                return found | {"revision": revision}
             case "spectrogram" if "columns" in query:
                 return self._signal(place.recording).spectrogram(*span, int(query["columns"]))
             case "spectrogram" | "waveform" | "tracks" | "sound":
                 return getattr(self._signal(place.recording), name)(*span)
         raise NotFoundError(name)
 
+    def _summary(self, snapshot: Snapshot) -> dict[str, Any]:
+        recording, counts = snapshot.recording, self._session.counts(snapshot)
+        return {
+            "name": recording.name,
+            "duration": recording.duration_s,
+            "checked": counts.checked / max(counts.checked + counts.left, 1),
+            "speakers": [speaker or recording.speaker for speaker in snapshot.speakers],
+        }
+
+    def _annotation(self, place: Place) -> dict[str, Any]:
+        document = self._session.documents.refreshed(place.recording)
+        revision, snapshot = self._session.documents.revision, document.snapshot
+        span, unit = gap(place.start, place.end), self._session.unit
+        return {
+            "revision": revision,
+            "levels": [level for level in LEVELS if snapshot.recording.annotation[level]],
+            "tiers": [
+                key._asdict() | {"intervals": snapshot.intervals(key, place.start, place.end)}
+                for speaker in snapshot.speakers
+                for key in (TierKey(speaker, level) for level in LEVELS)
+                if speaker or key.level != "turns"
+            ],
+            "others": [
+                {"name": tier.name, "segments": overlapping(tier.segments, span)}
+                for tier in snapshot.other_tiers
+            ],
+            "overview": self._overview(snapshot, "utterances" if unit == "words" else unit),
+        }
+
     def _guesses(self, place: Place) -> list[dict[str, Any]]:
-        if not self._session.fits:
-            return []
-        token = Segment(place.start, place.end, "")
-        [chances] = self._session.labeller.phone_probabilities(place.recording, [token])
-        return [{"label": label, "probability": p} for label, p in chances.items() if label][
-            :MOST_GUESSES
-        ]
+        session = self._session
+        session.learner.want(session.phones)
+        recording = session.documents.refreshed(place.recording).snapshot.recording
+        token = replace(gap(place.start, place.end), speaker=place.speaker)
+        chances = list(session.phones.chances(recording, token).items())[:MOST_GUESSES]
+        return [{"label": label, "probability": chance} for label, chance in chances]
 
 
-def _summary(document: Document) -> dict[str, Any]:
-    duration = document.recording.duration_s
-    checked = sum(each.duration_s for each in document.intervals if is_trusted(each))
-    return {"name": document.recording.name, "duration": duration, "checked": checked / duration}
+def _overview(snapshot: Snapshot, level: Level) -> list[tuple[float, float] | None]:
+    """For each piece of the recording, the share that is checked and the doubt about the rest."""
+    tiers = [tier for key, tier in snapshot.tiers.items() if key.level == level]
+    step_s = snapshot.recording.duration_s / _OVERVIEW_PIECES
+    pieces = (gap(n * step_s, (n + 1) * step_s) for n in range(_OVERVIEW_PIECES))
+    return [_state([s for tier in tiers for s in overlapping(tier, piece)]) for piece in pieces]
 
 
-def _excerpt(document: Document, start: float, end: float) -> dict[str, Any]:
-    intervals = document.intervals
-    middles = (np.arange(_OVERVIEW_PIECES) + 0.5) / _OVERVIEW_PIECES * document.recording.duration_s
-    places = np.searchsorted([each.start for each in intervals], middles, "right") - 1
-    others = (
-        (t.name, [s for s in t.segments if s.start < end and s.end > start])
-        for t in document.others
-    )
-    return {
-        "tier": document.tier,
-        "intervals": overlapping(intervals, start, end),
-        "others": [{"name": name, "segments": segments} for name, segments in others],
-        "overview": [
-            (1, 0) if is_trusted(each) else (0, 1 - (each.confidence or 1))
-            for each in (intervals[n] for n in places)
-        ],
-    }
+def _state(items: Sequence[Segment]) -> tuple[float, float] | None:
+    if not (spoken := [item for item in items if not is_silence(item.label)]):
+        return None
+    doubts = [doubt_of(item) for item in spoken if not item.is_trusted]
+    return 1 - len(doubts) / len(spoken), sum(doubts) / max(len(doubts), 1)

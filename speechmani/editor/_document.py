@@ -1,146 +1,123 @@
-"""One recording's tier as the editor holds it: what is on disk, under the latest predictions."""
+"""One recording's annotation in the editor. Nothing is shown that is not in its files."""
 
-from collections.abc import Iterable, Sequence
+import threading
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from speechmani.base import PAUSE, UNKNOWN, Segment
+from speechmani.base import UNKNOWN, Segment, SpeechmaniError
 from speechmani.corpus import (
+    LEVELS,
     Annotation,
-    ChangedError,
     Draft,
     Recording,
     Results,
     Tier,
     TierKey,
-    overlay,
-    tier_name,
-    with_edges_following,
+    is_silence,
 )
-
-_SAME_S = 1e-4
-
-
-@dataclass(frozen=True)
-class Patch:
-    """Intervals as the user saw them, and those that replace them over the same span."""
-
-    before: list[Segment]
-    after: list[Segment]
+from speechmani.editor._patches import tiled
 
 
-def is_trusted(interval: Segment) -> bool:
-    return interval.source in ("given", "checked")
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A recording with its annotation. It never changes, so reading never waits for a write."""
 
+    recording: Recording
+    other_tiers: tuple[Tier, ...]
 
-def overlapping(intervals: Iterable[Segment], start: float, end: float) -> list[Segment]:
-    return [each for each in intervals if each.start < end - _SAME_S and each.end > start + _SAME_S]
+    @cached_property
+    def tiers(self) -> dict[TierKey, list[Segment]]:
+        return self.recording.annotation.tiers()
 
+    @cached_property
+    def speakers(self) -> list[str]:
+        """Those who still say anything. The empty name is the recording's own speaker."""
+        tiers = self.tiers.items()
+        return sorted({key.speaker for key, items in tiers if any(s.label for s in items)}) or [""]
 
-def is_same(first: Segment, second: Segment) -> bool:
-    distance = max(abs(first.start - second.start), abs(first.end - second.end))
-    return first.label == second.label and distance < _SAME_S
+    def intervals(self, key: TierKey, start: float, end: float) -> list[Segment]:
+        """The tier from the last item before `start` to the first after `end`, with its gaps."""
+        items = self.tiers.get(key, [])
+        first = bisect_right(items, start, key=lambda s: s.end)
+        stop = bisect_left(items, end, key=lambda s: s.start)
+        return tiled(
+            items[max(first - 1, 0) : stop + 1],
+            items[first - 1].start if first else 0.0,
+            items[stop].end if stop < len(items) else self.recording.duration_s,
+        )
 
 
 class Document:
-    """New predictions stay in memory until the next edit, so that an open Praat is not outrun."""
+    """Any thread may use it. `problem` says why its files cannot be read at present."""
 
     def __init__(self, results: Results, recording: Recording) -> None:
-        self._results, self.recording = results, recording
-        self._stamp: object = ()
-        self._draft: Draft | None = None
-        self._key = TierKey("", "phones")
-        self.intervals: list[Segment] = []
-        self.revision = 0
-        self.is_saved = True
-
-    @property
-    def tier(self) -> str:
-        return tier_name(self._key, "phones")
-
-    @property
-    def others(self) -> list[Tier]:
-        if self._draft is None:
-            return [tier for tier in self.recording.tiers if not tier.points]
-        tiers = self._draft.annotation.tiers().items()
-        ours = (Tier(tier_name(k, "phones"), tuple(items)) for k, items in tiers if k != self._key)
-        return [tier for tier in (*self._draft.other_tiers, *ours) if not tier.points]
-
-    @property
-    def labels(self) -> list[Segment]:
-        """What the model may learn from."""
-        kept = (s for s in self.intervals if s.source != "predicted")
-        return [replace(s, confidence=None) if is_trusted(s) else s for s in kept]
+        self._results, self.original = results, recording
+        self._lock = threading.Lock()
+        self._stamp = self._stamp_now()
+        self.problem: str | None = None
+        self._take(results.read(recording))
 
     def refresh(self) -> bool:
-        """Read the TextGrid again if it may have changed, and say whether it has."""
-        path = (self._results.folder / self.recording.name).with_suffix(".TextGrid")
-        if (stamp := (_stamp(path), _stamp(self._results.folder / "segments.csv"))) == self._stamp:
+        """Read the files again if they may have changed, and say whether the annotation has."""
+        if not self._lock.acquire(blocking=False):
             return False
-        draft = self._results.read(self.recording)
-        is_first, self._stamp = not self.intervals, stamp
-        if not is_first and draft == self._draft:
+        try:
+            return self._reread()
+        finally:
+            self._lock.release()
+
+    def change(self, changed: Callable[[Annotation], Annotation]) -> bool:
+        """Save what `changed` makes of the annotation, and say whether that is new."""
+        with self._lock:
+            is_new = self._reread()
+            if self.problem:
+                raise SpeechmaniError(self.problem)
+            now = self.snapshot.recording.annotation
+            if (annotation := changed(now)) == now:
+                return is_new
+            opened = self.draft.annotation if self.draft else Annotation()
+            self._take(self._results.save(self.original, annotation, opened=opened))
+            self._stamp = self._stamp_now()
+            return True
+
+    def _reread(self) -> bool:
+        if (stamp := self._stamp_now()) == self._stamp:
             return False
-        self._draft = draft
-        tiers = draft.annotation.only("phones").tiers() if draft else {}
-        self._key, stored = next(iter(tiers.items()), (self._key, []))
-        given = [s for s in self.recording.segments if s.label != UNKNOWN]
-        self.intervals = self._tiled(stored or given)
-        return True
+        self._stamp = stamp
+        try:
+            draft, self.problem = self._results.read(self.original), None
+        except SpeechmaniError as error:
+            self.problem = str(error)
+            return False
+        if is_new := draft != self.draft:
+            self._take(draft)
+        return is_new
 
-    def predict(self, segments: Iterable[Segment], start: float, end: float) -> None:
-        """Take new predictions for a span. What is trusted or aligned by now stays as it is."""
-        guesses = [
-            Segment(s.start, s.end, s.label, s.confidence, s.runner_up, "predicted")
-            for s in segments
-            if s.confidence is not None and s.source == "predicted" and start <= s.start < end
-        ]
-        if not any(s.source == "aligned" for s in self.intervals):
-            self.intervals = self._tiled(overlay(overlay(self.intervals, guesses), self.labels))
-            self.is_saved = False
-
-    def edit(self, patches: Sequence[Patch], *, overwrite: bool) -> None:
-        """Apply and save the patches, unless someone else has checked their time meanwhile."""
-        intervals = self.intervals
-        for patch in patches:
-            start, end = patch.after[0].start, patch.after[-1].end
-            theirs = filter(is_trusted, overlapping(intervals, start, end))
-            seen = (*patch.before, *patch.after)
-            rival = next((s for s in theirs if not any(is_same(s, each) for each in seen)), None)
-            if rival and not overwrite:
-                raise ChangedError(
-                    f"In Praat or in another tab, {rival.start:.3f} to {rival.end:.3f} s of "
-                    f"{self.recording.name} has meanwhile been checked as “{rival.label}”."
-                )
-            heads = [
-                replace(s, end=min(s.end, start)) for s in intervals if s.start < start - _SAME_S
-            ]
-            tails = [
-                replace(s, start=max(s.start, end)) for s in intervals if s.end > end + _SAME_S
-            ]
-            intervals = [*heads, *patch.after, *tails]
-        self.save(intervals)
-
-    def save(self, intervals: Sequence[Segment]) -> None:
-        self.recording.with_segments(intervals)  # It refuses times that make no sense.
-        opened = self._draft.annotation if self._draft else Annotation()
-        tiers, edits = opened.tiers(), [s for s in intervals if s.source == "checked"]
-        before = tiers.get(self._key, [])
-        tiers = with_edges_following(tiers | {self._key: list(intervals)}, self._key, before, edits)
-        self._draft = self._results.save(
-            self.recording, Annotation.from_tiers(tiers), opened=opened
+    def _take(self, draft: Draft | None) -> None:
+        self.draft = draft
+        given = self.original.annotation.where(lambda item: item.label != UNKNOWN)
+        if draft is None:
+            draft = Draft(given, tuple(tier for tier in self.original.tiers if not tier.key))
+        missing = {level: given[level] for level in LEVELS if not draft.annotation[level]}
+        annotation = replace(draft.annotation, **missing)  # type: ignore[arg-type]
+        # The tier that the given phones were read from would only show them twice.
+        phones = _labelled(given.phones)
+        others = tuple(
+            t for t in draft.other_tiers if not t.points and _labelled(t.segments) != phones
         )
-        self.intervals, self.is_saved = list(intervals), True
+        self.snapshot = Snapshot(self.original.with_annotation(annotation), others)
 
-    def _tiled(self, intervals: Iterable[Segment]) -> list[Segment]:
-        """With an empty interval in each gap, which the user can then label."""
-        tiled, reached, end = [], 0.0, self.recording.duration_s
-        for interval in (*intervals, Segment(end, end, PAUSE)):
-            if interval.start > reached + _SAME_S:
-                tiled.append(Segment(reached, interval.start, PAUSE, source="predicted"))
-            tiled.append(interval)
-            reached = interval.end
-        return tiled[:-1]
+    def _stamp_now(self) -> list[object]:
+        path = self._results.folder / self.original.name
+        views = path.with_suffix(".TextGrid"), path.with_suffix(".eaf")
+        return [_stamp(each) for each in (*views, self._results.folder / "segments.csv")]
+
+
+def _labelled(items: Iterable[Segment]) -> list[tuple[float, str]]:
+    return [(item.start, item.label) for item in items if not is_silence(item.label)]
 
 
 def _stamp(path: Path) -> object:

@@ -1,10 +1,12 @@
 """The editor's server. Only this machine can reach it, and only with the token in its address."""
 
+import hashlib
 import secrets
 import socket
 import threading
 from collections.abc import Callable
 from importlib import resources
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -15,13 +17,15 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from speechmani.base import SpeechmaniError
-from speechmani.corpus import ChangedError
+from speechmani.base import SpeechmaniError, warn
 from speechmani.editor._api import Api
-from speechmani.editor._session import NotFoundError, Session
+from speechmani.editor._documents import NotFoundError
+from speechmani.editor._session import Session
 
 HOST = "127.0.0.1"
-MOST_BODY_BYTES = 10_000_000
+MOST_BODY_BYTES = 50_000_000
+_USUAL_PORTS = range(20_000, 32_000)
+"""Systems hand out none of these by themselves, and browsers block none."""
 _MEDIA_TYPES = {
     "html": "text/html",
     "css": "text/css",
@@ -29,7 +33,9 @@ _MEDIA_TYPES = {
     "spectrogram": "image/jpeg",
 }
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; media-src blob:; frame-ancestors 'none'"
+    ),
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
@@ -37,16 +43,28 @@ _HEADERS = {
 
 
 class EditorServer:
-    """It takes its `port` at once, or a free one for 0, and answers once it is given a session."""
+    """It takes its `port` at once, and answers once it is given a session.
 
-    def __init__(self, port: int) -> None:
+    A browser keeps unsaved edits under the port that they were made at. So for port 0, each results
+    `folder` has a port of its own, which it gets again after a restart.
+    """
+
+    def __init__(self, folder: Path, port: int) -> None:
+        self._folder_key = hashlib.sha256(bytes(folder.resolve())).hexdigest()[:16]
+        usual = _USUAL_PORTS[int(self._folder_key, 16) % len(_USUAL_PORTS)]
         try:
-            self._socket = socket.create_server((HOST, port))
+            self._socket = socket.create_server((HOST, port or usual))
         except (OSError, OverflowError) as error:
-            raise SpeechmaniError(
-                f"--port {port}: cannot listen there ({error}). Leave the option out to take a "
-                f"free port."
-            ) from error
+            if port:
+                raise SpeechmaniError(
+                    f"--port {port}: cannot listen there ({error}). Leave the option out to take "
+                    f"a free port."
+                ) from error
+            warn(
+                f"Port {usual}, this folder's usual one, is in use. Is the editor open already? "
+                f"Edits that an earlier page could not save will arrive only at that port."
+            )
+            self._socket = socket.create_server((HOST, 0))
         port, self._token = self._socket.getsockname()[1], secrets.token_urlsafe(24)
         self._hosts = {f"{HOST}:{port}", f"localhost:{port}"}
         self.address = f"http://{HOST}:{port}/{self._token}/"
@@ -57,17 +75,16 @@ class EditorServer:
         }
 
     def start(self, session: Session) -> None:
-        self._api = Api(session)
+        self._api = Api(session, self._folder_key)
         app = Starlette(routes=[Route("/{path:path}", self._answer, methods=["GET", "POST"])])
-        self._server = uvicorn.Server(
-            uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=2)
-        )
+        self._server = uvicorn.Server(uvicorn.Config(app, log_level="error"))
         self._thread = threading.Thread(
             target=self._server.run, args=([self._socket],), daemon=True
         )
         self._thread.start()
 
     def stop(self) -> None:
+        """Requests that are under way are answered first, since one may be saving an edit."""
         if hasattr(self, "_thread"):
             self._server.should_exit = True
             self._thread.join()
@@ -96,8 +113,6 @@ class EditorServer:
 async def _run(answer: Callable[[str, Any], Any], name: str, given: Any) -> Response:
     try:
         found = await run_in_threadpool(answer, name, given)
-    except ChangedError as error:
-        return _refusal(409, str(error))
     except (ValueError, OSError, msgspec.MsgspecError) as error:
         return _refusal(400, str(error))
     except NotFoundError:

@@ -1,212 +1,187 @@
-"""An editing session: the documents, and a model that learns from them in the background."""
+"""An editing session: the edits that come in, and how the work stands."""
 
-import threading
-from collections import Counter, deque
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import Annotated, Any
+from weakref import WeakKeyDictionary
 
-from speechmani.base import PAUSE, Segment, SpeechmaniError
-from speechmani.corpus import Corpus, Results, around_middle, overlay
-from speechmani.editor._document import Document, Patch, is_same, is_trusted, overlapping
-from speechmani.phones import PhoneLabeller, next_stretch
+import msgspec
 
-RECENT = 50
-_WINDOW_MARGIN_S = 15.0
-_MOST_REVISIONS = 4
+from speechmani.base import Segment, SpeechmaniError, replacing
+from speechmani.corpus import RECORD_FOLDER, Annotation, Corpus, Results
+from speechmani.editor import _progress as progress
+from speechmani.editor._document import Snapshot
+from speechmani.editor._documents import Documents
+from speechmani.editor._learner import Learner, Place
+from speechmani.editor._patches import ConflictError, Patch, Patcher
+from speechmani.editor._phone_guesser import PhoneGuesser
+from speechmani.editor._progress import Counts, Review, Unit
+from speechmani.editor._vocabulary import Vocabulary
+from speechmani.phones import PhoneLabeller
+
+_MOST_EDITS_REMEMBERED = 1000
 
 
-class NotFoundError(Exception):
-    """A request names a recording, or asks a question, that does not exist."""
+@dataclass(frozen=True)
+class Edit:
+    """With `overwrite`, it also replaces what someone else has checked in the meantime."""
+
+    id: str
+    recording: str
+    patches: Annotated[list[Patch], msgspec.Meta(min_length=1)]
+    overwrite: bool = False
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why an edit was not saved. In a conflict, its patch `mine` met the correction `theirs`."""
+
+    id: str
+    message: str
+    mine: Patch | None = None
+    theirs: Segment | None = None
+
+
+@dataclass
+class _Memory:
+    """What outlasts a restart: the reviews, and the latest edits, which may be sent again."""
+
+    reviews: list[Review] = field(default_factory=list)
+    edits: list[str] = field(default_factory=list)
 
 
 class Session:
-    """Any thread may call it. `revision` rises whenever something that the page shows changes."""
+    """Any thread may call it."""
 
     def __init__(self, corpus: Corpus, results: Results, labeller: PhoneLabeller) -> None:
-        self.corpus, self.results, self.labeller = corpus, results, labeller
-        self.documents = {each.name: Document(results, each) for each in corpus.recordings}
-        for document in self.documents.values():
-            document.refresh()
-        self.revision = self.fits = self._checking_revision = 0
-        self._changed = threading.Condition()
-        self._unlearned: set[str] = set()
-        self._outdated: dict[str, None] = {}
-        self._view = next(iter(self.documents)), 0.0, 0.0
-        self._edits: set[str] = set()
-        self._recent: deque[bool] = deque(maxlen=RECENT)
-        self._revisions: Counter[tuple[str, str]] = Counter()
-        self._examples: dict[tuple[str, str], dict[str, Any]] = {}
-        self._activity, self._is_busy, self._is_closed = "Listening to the recordings…", True, False
-        self._learner = threading.Thread(target=self._learn, daemon=True)
-        self._learner.start()
+        self.corpus, self.results = corpus, results
+        self.documents = Documents(corpus, results)
+        self.phones = PhoneGuesser(corpus, labeller)
+        self._memory_path = results.folder / RECORD_FOLDER / "editor.json"
+        try:
+            self._memory = msgspec.json.decode(self._memory_path.read_bytes(), type=_Memory)
+        except (FileNotFoundError, msgspec.DecodeError):
+            self._memory = _Memory()
+        self.unit = self._unit()
+        self._counts = WeakKeyDictionary[Snapshot, Counts]()
+        self._vocabulary: tuple[int, Vocabulary] | None = None
+        self._editing = Lock()
+        self.learner = Learner(self.documents, [self.phones])
 
-    def document(self, name: str) -> Document:
-        """The recording's document, with whatever another program has saved since."""
-        if name not in self.documents:
-            raise NotFoundError(name)
-        with self._changed:
-            if (document := self.documents[name]).refresh():
-                self._announce(document, is_checking=True)
-        return document
+    def edit(self, edits: Sequence[Edit]) -> dict[str, Any]:
+        """Save the edits, with one write for each recording. One that comes twice counts once.
 
-    def edit(self, key: str, name: str, patches: Sequence[Patch], *, overwrite: bool) -> int:
-        """Save an edit, and give the revision that holds it. One that comes twice counts once."""
-        with self._changed:
-            if key not in self._edits:
-                (document := self.document(name)).edit(patches, overwrite=overwrite)
-                self._edits.add(key)
-                self._recent += (
-                    any(is_same(was, now) for now in patch.after)
-                    for patch in patches
-                    if all(map(is_trusted, patch.after))
-                    for was in patch.before
-                    if was.label and not is_trusted(was)
-                )
-                self._announce(document, is_checking=True)
-            return self.revision
+        A recording's edits stop at the first that is refused. Other recordings are not held up.
+        """
+        with self._editing:
+            known, waiting = set(self._memory.edits), defaultdict(list)
+            for edit in (edit for edit in edits if edit.id not in known):
+                waiting[edit.recording].append(edit)
+            refusals = [r for name, own in waiting.items() if (r := self._save(name, own))]
+            known.update(self._memory.edits)
+            self._remember()
+            saved = [edit.id for edit in edits if edit.id in known]
+            return {"revision": self.documents.revision, "saved": saved, "refusals": refusals}
 
-    def status(
-        self, after: int, name: str, start: float, end: float, wait_s: float = 1.0
-    ) -> dict[str, Any]:
-        """Wait for news later than the revision `after`. The window shown is relabelled first."""
-        problem = None
-        with self._changed:
-            if name in self.documents:
-                self._view = name, start, end
-                try:
-                    self.document(name)
-                except SpeechmaniError as error:
-                    problem = str(error)
-            self._changed.wait_for(lambda: self.revision != after or self._is_closed, wait_s)
-            return {
-                "revision": self.revision,
-                "recording_revision": self.documents[name].revision
-                if name in self.documents
-                else 0,
-                "checking_revision": self._checking_revision,
-                "fits": self.fits,
-                "busy": self._is_busy,
-                "activity": self._activity,
-                "phones": [phone for phone in self.labeller.phones_ if phone] if self.fits else [],
-                "recent": list(self._recent),
-                "revisions": [
-                    {"was": was, "now": now, "count": count, "place": self._examples[was, now]}
-                    for (was, now), count in self._revisions.most_common(_MOST_REVISIONS)
-                ],
-                "problem": problem,
-            }
+    def status(self, after: int, window: Place, wait_s: float = 1.0) -> dict[str, Any]:
+        """Wait for news later than the revision `after`. The `window` is relabelled first."""
+        documents, learner, problem = self.documents, self.learner, None
+        if window.recording in documents:
+            learner.window, problem = window, documents.refreshed(window.recording).problem
+        documents.wait_for(lambda: documents.revision != after, wait_s)
+        return {
+            "revision": documents.revision,
+            "recording_revision": documents.revisions.get(window.recording, 0),
+            "latest_change": documents.latest_change,
+            "latest_correction": documents.latest_correction,
+            "fits": learner.fits,
+            "busy": learner.is_busy,
+            "activity": learner.activity,
+            "phones": self.phones.phones,
+            "progress": self._progress(),
+            "revisions": learner.revisions,
+            "problem": problem,
+        }
 
-    def next(self, avoided: Iterable[tuple[str, float, float]]) -> tuple[str, float, float] | None:
-        tiers = {name: document.intervals for name, document in self.documents.items()}
-        return next_stretch(
-            {n: overlay(tier, self.documents[n].labels) for n, tier in tiers.items()}, avoided
-        )
+    def counts(self, snapshot: Snapshot) -> Counts:
+        if snapshot not in self._counts:
+            self._counts[snapshot] = progress.counts_of(snapshot, self.unit)
+        return self._counts[snapshot]
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        revision = self.documents.latest_correction
+        if self._vocabulary is None or self._vocabulary[0] != revision:
+            recordings = (each.recording for each in self.documents.values())
+            texts = (s.label for r in recordings for s in r.utterances or r.words if s.is_trusted)
+            self._vocabulary = revision, Vocabulary(texts)
+        return self._vocabulary[1]
 
     def close(self) -> None:
-        """Write the latest predictions and segments.csv. Every edit has been saved already."""
-        with self._changed:
-            self._is_closed = True
-            self._changed.notify_all()
-            for document in map(self.document, self.documents):
-                if not document.is_saved:
-                    document.save(document.intervals)
+        """Bring every file up to date. Every edit has been saved already."""
+        self.documents.close()
+        try:
             self.results.write([])
+        except SpeechmaniError:
+            self.documents.write_table()  # One damaged TextGrid must not leave the table behind.
+            raise
 
-    def _announce(self, document: Document | None = None, *, is_checking: bool = False) -> None:
-        self.revision += 1
-        if document:
-            document.revision = self.revision
-        if document and is_checking:
-            self._checking_revision, self._is_busy = self.revision, True
-            self._unlearned.add(document.recording.name)
-        self._changed.notify_all()
+    def _save(self, name: str, edits: Sequence[Edit]) -> Refusal | None:
+        taken, refusal = list(edits), None
 
-    def _learn(self) -> None:
-        """Corrections come first, then the open recording, and then the others."""
-        is_first = True
-        while True:
-            with self._changed:
-                if not (is_first or self._unlearned or self._outdated):
-                    self._is_busy = False
-                    self._announce()
-                self._changed.wait_for(lambda: self._is_busy or self._is_closed)
-                if self._is_closed:
-                    return
-                names, self._unlearned = self._unlearned, set()
-            try:
-                if is_first or names:
-                    is_first = False
-                    self._refit(names)
-                elif self._outdated:
-                    name = (
-                        self._view[0]
-                        if self._view[0] in self._outdated
-                        else next(iter(self._outdated))
-                    )
-                    del self._outdated[name]
-                    self._relabel(name, 0.0, self.documents[name].recording.duration_s)
-                self._activity = (
-                    "Relabelling…"
-                    if self._outdated
-                    else "The model has learned from every correction."
-                )
-            except SpeechmaniError as error:
-                self._activity = f"The model could not learn: {error}"
+        def edited(annotation: Annotation) -> Annotation:
+            nonlocal refusal
+            patcher = Patcher(annotation)
+            for number, edit in enumerate(edits):
+                try:
+                    patcher.apply(edit.patches, overwrite=edit.overwrite)
+                except ConflictError as error:
+                    refusal = Refusal(edit.id, str(error), error.patch, error.theirs)
+                    del taken[number:]
+                    break
+            return patcher.annotation
 
-    def _refit(self, names: Iterable[str]) -> None:
-        if self.fits:
-            with self._changed:
-                self._activity = "Learning from your corrections…"
-                self._announce()
-            self.labeller.update({name: self._labels(name) for name in names})
-        else:
-            recordings = (r.with_segments(self._labels(r.name)) for r in self.corpus.recordings)
-            self.labeller.fit(replace(self.corpus, recordings=tuple(recordings)))
-        with self._changed:
-            self.fits += 1
-            self._revisions.clear()
-            fitted = (
-                name
-                for name, each in self.documents.items()
-                if each.recording in self.labeller.frames_
-            )
-            self._outdated = dict.fromkeys(fitted)
-        name, start, end = self._view
-        if name in self._outdated:
-            self._relabel(name, start - _WINDOW_MARGIN_S, end + _WINDOW_MARGIN_S)
+        try:
+            if name not in self.documents:
+                raise SpeechmaniError(f"{name} is no longer among the recordings.")
+            before = self.documents[name]
+            for patch in (patch for edit in edits for patch in edit.patches):
+                before.recording.with_segments(patch.after)  # It refuses times that make no sense.
+            self.documents.change(name, edited, is_correction=True)
+        except (SpeechmaniError, OSError) as error:
+            return Refusal(edits[0].id, str(error))
+        self._memory.edits += (edit.id for edit in taken)
+        for review in progress.reviews_in(name, (p for e in taken for p in e.patches), before):
+            self._memory.reviews = progress.with_review(self._memory.reviews, review)
+        self.documents.announce()
+        return refusal
 
-    def _labels(self, name: str) -> list[Segment]:
-        """The corpus's unlabelled tokens keep their boundaries."""
-        document = self.documents[name]
-        return overlay(document.recording.segments, list[Segment](document.labels))
+    def _remember(self) -> None:
+        del self._memory.edits[:-_MOST_EDITS_REMEMBERED]
+        # The edits themselves are safe, so a failure here must not be reported as theirs.
+        with suppress(OSError), replacing(self._memory_path) as scratch:
+            scratch.write_bytes(msgspec.json.encode(self._memory, enc_hook=float))
 
-    def _relabel(self, name: str, start: float, end: float) -> None:
-        document = self.documents[name]
-        if not (inside := overlapping(document.intervals, start, end)):
-            return
-        start, end = inside[0].start, inside[-1].end
-        outside = [Segment(0, start, PAUSE), Segment(end, document.recording.duration_s, PAUSE)]
-        rest = (
-            [] if document.recording.tokens_only else [s for s in outside if s.duration_s > 0.001]
-        )
-        found = self.labeller.label_recording(name, given=overlay(self._labels(name), rest))
-        with self._changed:
-            before = document.intervals
-            document.predict(found, start, end)
-            self._count_revisions(name, before, document.intervals)
-            if name == self._view[0]:
-                self._announce(document)
+    def _unit(self) -> Unit:
+        """What the user has come to check: a transcription, else phones, else who speaks when."""
+        recordings = [each.recording for each in self.documents.values()]
+        is_transcription = any(s.source == "predicted" for r in recordings for s in r.utterances)
+        if is_transcription or any(review.unit == "words" for review in self._memory.reviews):
+            return "words"
+        return "phones" if any(r.segments or not r.turns for r in recordings) else "turns"
 
-    def _count_revisions(
-        self, name: str, before: Sequence[Segment], after: Sequence[Segment]
-    ) -> None:
-        for now in after:
-            if (
-                (was := around_middle(before, now))
-                and was.label
-                and now.label not in (was.label, PAUSE)
-            ):
-                self._revisions[was.label, now.label] += 1
-                place = {"recording": name, "start": now.start, "end": now.end}
-                self._examples[was.label, now.label] = place
+    def _progress(self) -> dict[str, Any]:
+        counts = [self.counts(each) for each in self.documents.values()]
+        left, doubt = sum(each.left for each in counts), sum(each.doubt for each in counts)
+        reviews = (review for review in self._memory.reviews if review.unit == self.unit)
+        found = progress.outcomes_of(reviews, self.documents)
+        return {
+            "unit": self.unit,
+            "checked": sum(each.checked for each in counts),
+            "left": left,
+            "error": progress.estimated_error(found, left, doubt),
+            "recent": [not each.errors for each in found[-progress.RECENT :]],
+        }

@@ -1,11 +1,12 @@
 """Correct a corpus's labels in a browser, while a model learns from the corrections."""
 
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Unpack
 
 from speechmani.base import LabellerOptions, StrPath, TrainingOptions, chosen
-from speechmani.corpus import Corpus, Inventory, Results, has_results, is_silence, known_sounds
+from speechmani.corpus import Annotation, Inventory, Results, has_results, is_silence, known_sounds
 from speechmani.editor import EditorServer, Session
 from speechmani.jobs._label import label
 from speechmani.jobs._learning import inventory_of
@@ -16,7 +17,7 @@ from speechmani.phones import PhoneLabeller
 class Editor(ExitStack):
     """A running editor, at this `address`. Call its `close`, or use it in a ``with`` statement.
 
-    Edits are saved as they come. Closing also writes the latest predictions and segments.csv.
+    Edits and new guesses are saved as they come. Closing also brings segments.csv up to date.
     """
 
     address: str
@@ -35,16 +36,16 @@ def edit(
     ...     editor.address.startswith("http://127.0.0.1:")
     True
     """
-    server = EditorServer(port)
+    server = EditorServer(Path(out), port)
     try:
         if not (had_results := has_results(Path(out))):
             label(corpus, out, **options)
         with open_transcribed(corpus, options, TrainingOptions, quiet=not had_results) as opened:
             results = Results(Path(out), opened.whole.recordings)
-            results.corrected(opened.whole)  # It refuses a folder in which work could be lost.
+            stored = results.write([])  # It refuses a folder in which work could be lost.
         inventory = inventory_of(options)
         settings = chosen(options, LabellerOptions) | {
-            "inventory": inventory or _drafted_phones(opened.whole, results, options)
+            "inventory": inventory or _drafted_phones(stored.values(), options)
         }
         server.start(session := Session(opened.whole, results, PhoneLabeller(**settings)))
     except BaseException:
@@ -57,12 +58,11 @@ def edit(
     return editor
 
 
-def _drafted_phones(corpus: Corpus, results: Results, options: TrainingOptions) -> Inventory | None:
+def _drafted_phones(stored: Iterable[Annotation], options: TrainingOptions) -> Inventory | None:
     """If the draft has phones that nobody labelled, they stand in for its inventory."""
     if options.get("prior") == "none" or options.get("features") not in (None, "whisper"):
         return None
-    drafts = filter(None, map(results.read, corpus.recordings))
-    intervals = [each for draft in drafts for each in draft.annotation.phones]
+    intervals = [each for annotation in stored for each in annotation.phones]
     labelled = {each.label for each in intervals if each.source != "predicted"}
     phones = {each.label for each in intervals}
     sounds = known_sounds(phones, None)

@@ -1,212 +1,129 @@
-"""The editor in a real browser. What it saves is read back with Praat."""
+"""Correcting phones in a real browser. What the editor saves is read back with Praat."""
 
-import csv
-import errno
 import re
-import subprocess
-import sys
 
-import parselmouth
 import pytest
-from parselmouth.praat import call
 from playwright.sync_api import expect
 
-from speechmani import jobs, read_corpus
-from speechmani.corpus import Results
+from speechmani import jobs
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=30_000)
 
 
-@pytest.fixture
-def open_tab(browser):
-    context, errors = browser.new_context(viewport={"width": 1280, "height": 800}), []
+def test_relabel_split_merge_move_and_undo(editor, out, open_in_each_browser):
+    tab = open_in_each_browser(editor.address)
+    mouse = tab.page.mouse
+    start, end, first_label = out.tier()[2]
+    tab.relabel(2, "ŋ")
+    assert (start, end, "ŋ") in out.tier()
+    tab.press("Control+ArrowDown", "Control+ArrowDown")
+    assert (start, pytest.approx(end + 0.01), "ŋ") in out.tier()
+    tab.press("Control+z", "Control+z", "Control+z")
+    assert out.tier()[2][2] == first_label
+    tab.press("Control+y")
+    assert (start, end, "ŋ") in out.tier()
 
-    def open_at(address):
-        page = context.new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda r: r.url.startswith(address) or errors.append(r.url))
-        page.goto(f"{address}#recording=002.wav")
-        expect(page.locator("#model")).to_contain_text("learned")
-        return page
-
-    yield open_at
-    context.close()
-    assert not errors
-
-
-def tier(out, name="002"):
-    """(start, end, label) of each interval of the tier `predicted`, as Praat reads them."""
-    grid = parselmouth.read(str(out / f"{name}.TextGrid"))
-    numbers = range(1, call(grid, "Get number of tiers") + 1)
-    [number] = [n for n in numbers if call(grid, "Get tier name", n) == "predicted"]
-    questions = ("Get start time of interval", "Get end time of interval", "Get label of interval")
-    intervals = range(1, call(grid, "Get number of intervals", number) + 1)
-    return [tuple(call(grid, question, number, n) for question in questions) for n in intervals]
-
-
-def labels(out):
-    return [label for *_, label in tier(out)]
-
-
-def interval(page, number):
-    return page.locator("#phones > *").nth(number)
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-    expect(page.locator("#saving")).to_have_text("Saved")
-
-
-def type_label(page, number, label):
-    interval(page, number).click()
-    page.keyboard.press("F2")
-    page.locator("#typed").fill(label)
-    page.keyboard.press("Enter")
-
-
-def relabel(page, number, label):
-    type_label(page, number, label)
-    press(page)
-
-
-def test_relabel_split_merge_move_and_undo(editor, folders, open_tab):
-    page, out = open_tab(editor.address), folders[1]
-    start, end, first_label = tier(out)[2]
-    relabel(page, 2, "ŋ")
-    assert (start, end, "ŋ") in tier(out)
-    press(page, "Control+ArrowDown", "Control+ArrowDown")
-    assert (start, pytest.approx(end + 0.01), "ŋ") in tier(out)
-    press(page, "Control+z", "Control+z", "Control+z")
-    assert tier(out)[2] == (start, end, first_label)
-    press(page, "Control+y")
-    assert (start, end, "ŋ") in tier(out)
-
-    box = page.evaluate("document.querySelector('#phones').children[2].getBoundingClientRect()")
-    page.mouse.click(box["x"] + box["width"] / 2, page.locator("#signal").bounding_box()["y"] + 50)
-    press(page, "Enter")
-    [cut] = [b for a, b, _ in tier(out) if a == start]
+    tab.wait_for_model()
+    box = tab.find(".interval", has_text="ŋ").first.bounding_box()
+    mouse.click(box["x"] + box["width"] / 2, tab.find("#signal").bounding_box()["y"] + 50)
+    tab.press("Enter")
+    [cut] = [b for a, b, _ in out.tier() if a == start]
     assert cut == pytest.approx((start + end) / 2, abs=0.01)
-    press(page, "Alt+Backspace")
-    assert (start, end, "ŋ") in tier(out)
+    tab.press("Alt+Backspace")
+    assert (start, end, "ŋ") in out.tier()
 
-    page.mouse.move(box["x"], box["y"] + box["height"] / 2)
-    page.mouse.down()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=4)
-    page.mouse.up()
-    press(page)
-    assert (pytest.approx((start + end) / 2, abs=0.01), end, "ŋ") in tier(out)
+    mouse.move(box["x"], box["y"] + box["height"] / 2)
+    mouse.down()
+    mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=4)
+    mouse.up()
+    tab.press()
+    assert (pytest.approx((start + end) / 2, abs=0.01), end, "ŋ") in out.tier()
 
 
-def test_next_accepts_a_stretch_and_the_next_run_keeps_it(folders, open_tab):
-    with jobs.edit(*folders) as editor:
-        page = open_tab(editor.address)
-        press(page, "Space")
-        expect(page.locator("#stretch")).to_be_visible()
-        press(page, "Space")
-        expect(page.locator("#recent-words")).to_contain_text("no correction")
+def test_next_accepts_a_stretch_and_the_next_run_keeps_it(folders, out, open_tab):
+    with jobs.edit(*folders, features="mfcc") as editor:
+        tab = open_tab(editor.address)
+        tab.press("Space")
+        expect(tab.find("#stretch")).to_be_visible()
+        tab.press("Space")
+        expect(tab.find("#recent")).to_contain_text("were right")
 
     def checked():
-        with (folders[1] / "segments.csv").open(encoding="utf-8-sig") as table:
-            rows = [row for row in csv.DictReader(table) if row["source"] == "checked"]
-        return [(row["file"], row["start"], row["end"], row["label"]) for row in rows]
+        return [(r["file"], r["start"], r["end"], r["label"]) for r in out.rows(source="checked")]
 
     accepted = checked()
     assert 2 <= len(accepted) <= 8
-    jobs.label(*folders)
+    jobs.label(*folders, features="mfcc")
     assert checked() == accepted
 
 
-def test_many_tokens_are_relabelled_at_once(editor, folders, open_tab):
-    page = open_tab(editor.address)
-    interval(page, 2).click()
-    press(page, "Control+g")
+def test_ticked_tokens_are_relabelled_at_once(editor, out, open_tab):
+    tab = open_tab(editor.address)
+    tab.interval(2).click()
+    tab.press("Control+3")
+    cards, marked = tab.find("#gallery .token"), tab.find("#gallery [aria-selected=true]")
+    cards.nth(2).click()
     for number in (0, 1):
-        page.locator("#gallery > *").nth(number).click()
-    page.keyboard.type("zz")
-    press(page, "Enter")
-    found = [label for n in range(1, 5) for *_, label in tier(folders[1], f"00{n}")]
-    assert found.count("zz") >= 2
-    press(page, "Control+m")
-    expect(page.locator("#vowel-chart circle").first).to_be_attached()
-    expect(page.locator("#sound-map circle").first).to_be_attached()
+        cards.nth(number).locator(".tick").click()
+    tab.press("Enter")
+    expect(tab.find("#chosen b")).to_have_text(cards.nth(1).locator("b").text_content())
+    tab.press("Control+3")
+    expect(marked).to_have_count(2)
+    tab.page.keyboard.type("zz")
+    tab.press("Enter")
+    assert [label for n in range(1, 5) for label in out.labels(f"00{n}")].count("zz") >= 2
 
 
-@pytest.mark.parametrize("label", ['<img src=x onerror="throw 1">', 'a""b', "=1+1", "t͡ʃʼ", "שׁ"])
-def test_awkward_labels_stay_text(editor, folders, open_tab, label):
-    page = open_tab(editor.address)
-    relabel(page, 2, label)
-    assert label in labels(folders[1])
-    page.reload()
-    expect(page.locator("#phones")).to_contain_text(label)
+def test_a_point_under_a_symbol_can_be_picked_and_shows_its_formants(editor, open_tab):
+    tab = open_tab(editor.address)
+    tab.press("Control+4")
+    expect(tab.find("#sound-map circle").first).to_be_attached()
+    box = tab.find("#vowel-chart .symbol").first.bounding_box()
+    tab.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(tab.find("#picked")).to_contain_text(re.compile(r"F1 \d+ Hz, F2 \d+ Hz"))
 
 
-def test_a_saved_edit_survives_a_killed_server(folders, open_tab):
-    command = [sys.executable, "-m", "speechmani", "edit", *folders, "--features", "mfcc"]
-    with subprocess.Popen([*command, "--no-browser"], stdout=subprocess.PIPE, text=True) as server:
-        try:
-            page = open_tab(re.search(r"http\S+", server.stdout.readline())[0])
-            relabel(page, 2, "ŋ")
-        finally:
-            server.kill()
-    expect(page.locator("#notice")).to_contain_text("connection")
-    page.close()
-    with jobs.edit(*folders) as again:
-        expect(open_tab(again.address).locator("#phones .checked")).to_contain_text(["ŋ"])
+def test_awkward_labels_stay_text(editor, out, open_tab):
+    tab = open_tab(editor.address)
+    labels = ['<img src=x onerror="throw 1">', 'a""b', "=1+1", "t͡ʃʼ", "שׁ"]
+    tab.interval(0).click()
+    for label in labels:
+        tab.press("ArrowRight", "F2")
+        tab.find("#typed").fill(label)
+        tab.press("Enter")
+    assert set(labels) <= set(out.labels())
+    tab.page.reload()
+    expect(tab.find(".phones .checked")).to_contain_text(labels)
 
 
-def test_a_full_disk_is_shown_and_the_edit_is_tried_again(editor, folders, open_tab):
-    def no_space(*_, **__):
-        raise OSError(errno.ENOSPC, "No space left on device")
+def test_keys_change_only_what_was_meant(editor, out, open_tab):
+    tab = open_tab(editor.address)
+    tab.interval(1).click()
+    tab.press("Control+e", "End", "Backspace", "x", "Enter")
+    assert "checked" not in (out.path / "002.TextGrid").read_text("utf-8")
 
-    page = open_tab(editor.address)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Results, "save", no_space)
-        type_label(page, 2, "ŋ")
-        expect(page.locator("#notice")).to_contain_text("No space left")
-        assert "ŋ" not in labels(folders[1])
-    press(page)
-    assert "ŋ" in labels(folders[1])
+    tab.press("Control+a")
+    tab.interval(2).click()
+    tab.page.keyboard.type("k ")
+    tab.press()
+    assert out.labels()[2] == "k"
 
-
-@pytest.mark.parametrize(("answer", "kept"), [("Keep theirs", "ŋ"), ("Use mine", "ʒ")])
-def test_a_second_tab_asks_before_it_overwrites(editor, folders, open_tab, answer, kept):
-    first, second = open_tab(editor.address), open_tab(editor.address)
-    second.route("**/api/*", lambda route: route.abort())
-    type_label(second, 2, "ʒ")
-    relabel(first, 2, "ŋ")
-    second.unroute("**/api/*")
-    expect(second.locator("#notice")).to_contain_text("checked as “ŋ”")
-    assert labels(folders[1])[2] == "ŋ"
-    second.get_by_role("button", name=answer).click()
-    press(second)
-    assert labels(folders[1])[2] == kept
-    for page in (first, second):
-        expect(interval(page, 2)).to_contain_text(kept)
+    tab.wait_for_model()
+    tab.page.keyboard.press("ArrowRight")
+    tab.page.keyboard.press("2")
+    expect(tab.find(".phones .checked")).to_have_count(2)
 
 
-def test_a_save_from_praat_appears_and_is_kept(editor, folders, open_tab):
-    page, path = open_tab(editor.address), folders[1] / "002.TextGrid"
-    grid = parselmouth.read(str(path))
-    call(grid, "Set interval text", 1, 5, "ʒ")
-    grid.save(str(path))
-    expect(page.locator("#phones")).to_contain_text("ʒ")
-    relabel(page, 2, "ŋ")
-    assert {"ʒ", "ŋ"} <= set(labels(folders[1]))
-
-
-def test_an_alignment_is_corrected_on_its_own_tier(spoken, tmp_path, open_tab):
-    corpus = tmp_path / "corpus"
-    corpus.mkdir()
-    for said in read_corpus(spoken / "man01").recordings:
-        (corpus / said.name).write_bytes(said.path.read_bytes())
-        words = " ".join(each.label for each in said.segments if each.label != "sil")
-        (corpus / said.name).with_suffix(".txt").write_text(words, encoding="utf-8")
-    jobs.align(corpus, tmp_path / "out", spelling="phones", prior="none")
-    with jobs.edit(corpus, tmp_path / "out") as editor:
-        page = open_tab(editor.address)
-        expect(page.locator("#tier-name")).to_have_text("phones")
-        relabel(page, 2, "ŋ")
-    jobs.align(corpus, tmp_path / "out", spelling="phones", prior="none")
-    assert '"ŋ"' in (tmp_path / "out" / "002.TextGrid").read_text(encoding="utf-8")
+def test_a_time_or_a_phone_is_found_and_the_address_keeps_the_place(editor, out, open_tab):
+    tab = open_tab(editor.address)
+    count = sum(out.labels(f"00{n}").count("s") for n in range(1, 5))
+    tab.interval(1).click()
+    tab.press("Control+e", "Control+f")
+    tab.page.keyboard.type("0:01.25\n")
+    expect(tab.page).to_have_url(re.compile(r"start=1\.[012]"))
+    tab.page.reload()
+    expect(tab.find("#seconds")).to_contain_text("1.25 s")
+    tab.press("Control+f")
+    tab.page.keyboard.type("s\n")
+    expect(tab.find("#search output")).to_contain_text(f"of {count}")
+    expect(tab.find("#chosen b")).to_have_text("s")

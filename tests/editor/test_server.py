@@ -9,6 +9,7 @@ import pytest
 import soundfile
 
 from speechmani import SpeechmaniError, jobs
+from speechmani.corpus import Results
 
 
 def ask(editor, path, body=None, token=None, **headers):
@@ -21,9 +22,14 @@ def ask(editor, path, body=None, token=None, **headers):
     return response.status, response.read()
 
 
-def relabelling(label, start=0.2, end=0.3):
+def relabelling(label, start=0.2, end=0.3, recording="002.wav"):
     after = {"start": start, "end": end, "label": label, "source": "checked"}
-    return {"id": label, "recording": "002.wav", "patches": [{"before": [], "after": [after]}]}
+    patch = {"speaker": "", "level": "phones", "before": [], "after": [after]}
+    return [{"id": label, "recording": recording, "patches": [patch]}]
+
+
+def saved(editor, edits):
+    return json.loads(ask(editor, "api/edits", edits)[1])["saved"]
 
 
 def test_only_our_own_page_is_answered(editor, folders):
@@ -51,7 +57,7 @@ def test_no_file_outside_is_served(editor, folders):
         assert ask(editor, path)[0] == 404
     for name in ("../outside.wav", outside):
         assert ask(editor, f"api/sound?recording={name}&start=0&end=0.1")[0] == 404
-        assert ask(editor, "api/edits", relabelling("x") | {"recording": str(name)})[0] == 404
+        assert not saved(editor, relabelling("x", recording=str(name)))
 
 
 def test_a_stretch_is_played_exactly(editor, folders):
@@ -63,8 +69,21 @@ def test_a_stretch_is_played_exactly(editor, folders):
 @pytest.mark.parametrize(("start", "end"), [(0.3, 0.2), (-1, 0.2), (0.2, 1e6)])
 def test_an_impossible_edit_changes_nothing(editor, folders, start, end):
     before = (folders[1] / "002.TextGrid").read_bytes()
-    assert ask(editor, "api/edits", relabelling("x", start, end))[0] == 400
+    assert not saved(editor, relabelling("x", start, end))
     assert (folders[1] / "002.TextGrid").read_bytes() == before
+
+
+def test_edits_that_wait_are_written_together_and_count_once(editor, out, monkeypatch):
+    save, writes = Results.save, []
+
+    def counted(results, recording, annotation, **options):
+        writes.append({s.label for s in annotation.phones if s.source == "checked"})
+        return save(results, recording, annotation, **options)
+
+    monkeypatch.setattr(Results, "save", counted)
+    edits = [*relabelling("x"), *relabelling("y", 0.3, 0.4), *relabelling("z", 0.4, 0.5)]
+    assert saved(editor, edits) == saved(editor, edits) == ["x", "y", "z"]
+    assert next(filter(None, writes)) == {"x", "y", "z"} <= set(out.labels())
 
 
 def test_a_port_in_use_is_named(editor, folders):

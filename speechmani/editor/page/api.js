@@ -3,7 +3,6 @@
 /** The status of a request that got no answer. */
 export const NO_ANSWER = 0;
 export const FORBIDDEN = 403;
-export const CONFLICT = 409;
 
 export class RequestError extends Error {
   /**
@@ -16,7 +15,7 @@ export class RequestError extends Error {
   }
 }
 
-/** @typedef {Record<string, string | number>} Query */
+/** @typedef {Record<string, string | number | undefined>} Query */
 
 /**
  * @param {string} name

@@ -4,8 +4,10 @@ import { element, find } from "./dom.js";
 import { drawOn } from "./events.js";
 import { duration } from "./intervals.js";
 import { shareOfWindow, viewport } from "./viewport.js";
+import { clock } from "./wording.js";
 
 const PIXELS_PER_TICK = 80;
+const CLOCK_STEPS_S = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
 const [LOWEST_PITCH_HZ, HIGHEST_PITCH_HZ] = [50, 600];
 
 /**
@@ -22,7 +24,7 @@ export function ticks(low, high, count) {
   const first = Math.ceil(low / step);
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, n) => {
     const value = (first + n) * step;
-    return { value, text: value.toFixed(digits) };
+    return { value, digits, text: value.toFixed(digits) };
   });
 }
 
@@ -50,8 +52,19 @@ export function drawPitchAxis(isShown) {
 }
 
 drawOn(["window"], () => {
+  const [axis, end] = [find("#minutes"), viewport.recordingEnd];
+  const least = (end * PIXELS_PER_TICK) / axis.clientWidth;
+  const step = CLOCK_STEPS_S.find((seconds) => seconds >= least) ?? end;
+  const times = Array.from({ length: Math.floor(end / step) + 1 }, (_, n) => n * step);
+  axis.replaceChildren(...times.map((time) => tick(time / end, clock(time))));
+});
+
+drawOn(["window"], () => {
   const axis = find("#seconds");
   if (!axis.clientWidth || !duration(viewport)) return;
   const marks = ticks(viewport.start, viewport.end, axis.clientWidth / PIXELS_PER_TICK + 1);
-  axis.replaceChildren(...marks.map(({ value, text }) => tick(shareOfWindow(value), `${text} s`)));
+  const worded = marks.map(({ value, text, digits }) =>
+    tick(shareOfWindow(value), viewport.end > 60 ? clock(value, digits) : `${text} s`),
+  );
+  axis.replaceChildren(...worded);
 });

@@ -4,30 +4,48 @@ import { get } from "./api.js";
 import { ticks } from "./axes.js";
 import { nearestTowards } from "./directions.js";
 import { element, find, svgElement } from "./dom.js";
-import { announce } from "./events.js";
-import { showTokens } from "./gallery.js";
-import { patchedToken } from "./intervals.js";
+import { announce, on } from "./events.js";
+import { patchedToken, placeOf } from "./intervals.js";
 import { play } from "./player.js";
-import { goTo } from "./recordings.js";
-import { placeOf, thumbnail } from "./thumbnail.js";
+import { goTo, recordings } from "./recordings.js";
+import { thumbnail } from "./thumbnail.js";
+import { keepCurrent } from "./tokens.js";
 import { addView, currentView, showView } from "./views.js";
 
 /** @import { Point } from "./directions.js" */
-/** @import { Patch, Token } from "./types.js" */
+/** @import { Token } from "./types.js" */
 
 /**
  * @typedef {object} Scatter
  * @property {Token[]} tokens
  * @property {Point[]} positions
- * @property {Record<string, string>} colours By label.
+ * @property {string[]} doubts Why each measurement is doubtful, or nothing.
  * @property {string} caption
  */
 
 const MARGIN_PX = 18;
+const REACH_PX = 14;
+const GOLDEN_ANGLE = 137.5;
+
+const speaker = find("#chart-speaker", HTMLSelectElement);
+
+/** @type {Map<string, string>} One for each label, in both charts. */
+const colours = new Map();
+
+/**
+ * Each new hue lies in the widest space between those that are taken.
+ * @param {string} label
+ */
+function colourOf(label) {
+  const { size } = colours;
+  const next = `oklch(${[0.52, 0.68, 0.4][size % 3]} 0.16 ${(240 + size * GOLDEN_ANGLE) % 360})`;
+  if (!colours.has(label)) colours.set(label, next);
+  return colours.get(label) ?? next;
+}
 
 class Chart {
   /** @type {Scatter} */
-  scatter = { tokens: [], positions: [], colours: {}, caption: "" };
+  scatter = { tokens: [], positions: [], doubts: [], caption: "" };
   /** @type {Point[]} */
   places = [];
   current = -1;
@@ -41,13 +59,22 @@ class Chart {
     this.axes = axes;
     this.svg = find(`#${name}`, SVGSVGElement);
     this.svg.addEventListener("focus", () => activate(this));
+    this.svg.addEventListener("click", (event) => this.#atPointer(event, (n) => this.pick(n)));
+    this.svg.addEventListener("dblclick", (event) =>
+      this.#atPointer(event, (n) => goTo(placeOf(this.scatter.tokens[n]), "phones")),
+    );
     new ResizeObserver(() => this.draw()).observe(this.svg);
+    keepCurrent(
+      "charts",
+      () => this.scatter.tokens,
+      (tokens) => this.update(tokens),
+    );
   }
 
   async load() {
     const caption = find(`#${this.name} + figcaption`);
     caption.textContent = "Measuring the tokens…";
-    this.scatter = await get(this.name);
+    this.scatter = await get(this.name, { speaker: speaker.value });
     this.current = -1;
     caption.textContent = this.scatter.caption;
     this.draw();
@@ -55,28 +82,56 @@ class Chart {
   }
 
   draw() {
-    const { tokens, positions, colours } = this.scatter;
+    const { tokens, positions, doubts } = this.scatter;
     this.svg.replaceChildren();
     if (!tokens.length || !this.svg.clientWidth) return;
     this.places = positions.map(this.#drawFrame());
     for (const [index, [cx, cy]] of this.places.entries()) {
       const { label } = tokens[index].interval;
-      const fill = Object.hasOwn(colours, label) ? colours[label] : "black";
-      const kind = index === this.current ? "point current" : "point";
-      const point = svgElement("circle", { class: kind, cx, cy, r: 4, fill });
+      const kind = `point${doubts[index] ? " doubtful" : ""}${index === this.current ? " current" : ""}`;
+      const point = svgElement("circle", {
+        class: kind,
+        cx,
+        cy,
+        r: 4,
+        "--colour": colourOf(label),
+      });
       point.append(svgElement("title", {}, `${label} in ${tokens[index].recording}`));
-      point.addEventListener("click", () => this.pick(index));
-      point.addEventListener("dblclick", () => goTo(placeOf(tokens[index])));
       this.svg.append(point);
     }
-    for (const [label, shade] of Object.entries(colours)) {
+    for (const label of new Set(tokens.map(({ interval }) => interval.label))) {
       const own = this.places.filter((_, index) => tokens[index].interval.label === label);
-      if (!own.length) continue;
       const [x, y] = [0, 1].map((axis) => median(own.map((place) => place[axis])));
-      const symbol = svgElement("text", { class: "symbol", x, y, "--colour": shade }, label);
-      symbol.addEventListener("click", () => showTokens(label));
-      this.svg.append(symbol);
+      this.svg.append(
+        svgElement("text", { class: "symbol", x, y, "--colour": colourOf(label) }, label),
+      );
     }
+  }
+
+  /**
+   * Act on the point that is nearest to the pointer, even if a symbol or another point covers it.
+   * @param {MouseEvent} event
+   * @param {(index: number) => unknown} action
+   */
+  #atPointer({ clientX, clientY }, action) {
+    const { left, top } = this.svg.getBoundingClientRect();
+    const distances = this.places.map(([x, y]) =>
+      Math.hypot(left + x - clientX, top + y - clientY),
+    );
+    const least = Math.min(...distances);
+    if (least <= REACH_PX) action(distances.indexOf(least));
+  }
+
+  /** What is known of the current token's measurement. */
+  describe() {
+    const { positions, doubts, tokens } = this.scatter;
+    const [f2, f1] = positions[this.current].map(Math.round);
+    const doubt = doubts[this.current];
+    return [
+      this.axes ? `F1 ${f1} Hz, F2 ${f2} Hz` : "",
+      doubt ? `The measurement is doubtful (${doubt}), so trust your ear.` : "",
+      tokens[this.current].recording,
+    ].filter(Boolean);
   }
 
   /**
@@ -124,15 +179,11 @@ class Chart {
     return play(placeOf(this.scatter.tokens[index]));
   }
 
-  /**
-   * @param {string} recording
-   * @param {Patch[]} patches
-   */
-  showEdit(recording, patches) {
-    this.scatter.tokens = this.scatter.tokens.map((token) =>
-      token.recording === recording ? patchedToken(token, patches) : token,
-    );
+  /** @param {Token[]} tokens */
+  update(tokens) {
+    this.scatter.tokens = tokens;
     this.draw();
+    activate(active);
   }
 }
 
@@ -149,9 +200,9 @@ export const currentInCharts = () => active.scatter.tokens[active.current];
 function activate(chart) {
   active = chart;
   const token = currentInCharts();
-  const advice = "Click a point to hear it, or a symbol to see all the tokens of that phone.";
-  const words = element("p", { class: "note" }, token?.recording ?? advice);
-  find("#picked div").replaceChildren(...(token ? [thumbnail(token)] : []), words);
+  const lines = token ? chart.describe() : ["Click a point to hear it."];
+  const words = lines.map((line) => element("p", { class: "note" }, line));
+  find("#picked div").replaceChildren(...(token ? [thumbnail(token)] : []), ...words);
   announce("tokens");
 }
 
@@ -159,8 +210,20 @@ function activate(chart) {
 export function showCharts() {
   if (currentView === "charts") return charts.find((chart) => chart !== active)?.svg.focus();
   showView("charts");
-  return Promise.all(charts.map((chart) => chart.load()));
+  if (!currentInCharts()) return loadCharts();
 }
+
+const loadCharts = () => Promise.all(charts.map((chart) => chart.load()));
+
+speaker.addEventListener("change", loadCharts);
+find("#measure-again").addEventListener("click", loadCharts);
+
+on(["recordings"], () => {
+  const names = [...new Set(recordings.flatMap((each) => each.speakers))].sort();
+  const options = names.map((name) => new Option(name, name, false, name === speaker.value));
+  speaker.replaceChildren(new Option("All speakers", ""), ...options);
+  speaker.hidden = names.length < 2;
+});
 
 /** @param {Point} direction */
 export function moveInCharts(direction) {
@@ -172,8 +235,10 @@ export function moveInCharts(direction) {
 addView("charts", {
   chosen: () => [currentInCharts() ?? []].flat(),
   showEdit(recording, patches) {
-    for (const chart of charts) chart.showEdit(recording, patches);
-    activate(active);
+    /** @param {Token} token */
+    const patched = (token) =>
+      token.recording === recording ? patchedToken(token, patches) : token;
+    for (const chart of charts) chart.update(chart.scatter.tokens.map(patched));
   },
   focus: () => active.svg.focus({ preventScroll: true }),
 });

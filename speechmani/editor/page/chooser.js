@@ -1,38 +1,80 @@
 // Choosing a label: from the model's guesses, from the inventory, or by typing.
+//
+// A turn's label is its speaker, so on a tier of turns the guesses are the recording's speakers.
 
-import { get } from "./api.js";
+import { speakers } from "./annotation.js";
+import { get, pause } from "./api.js";
 import { button, element, find } from "./dom.js";
 import { relabel } from "./editing.js";
 import { on } from "./events.js";
+import { placeOf } from "./intervals.js";
 import { couldMean, variants } from "./lookalikes.js";
+import { giveTurns } from "./speakers.js";
 import { status } from "./status.js";
 import { chosenTokens, focusView } from "./views.js";
-import { counted, milliseconds, percent, phoneName, standing, times } from "./wording.js";
+import { counted, milliseconds, percent, phoneName, sourceOf, times } from "./wording.js";
+
+/** @import { Level, Token } from "./types.js" */
+/** @typedef {{ label: string, probability?: number }} Guess */
 
 const WAIT_BEFORE_GUESSING_MS = 60;
+/** @type {Record<Level, string>} */
+const PROMPTS = {
+  turns: "Type a speaker",
+  utterances: "Type the text",
+  words: "Type a word",
+  phones: "Type a label",
+  vot: "Type a label",
+};
 
 const typed = find("#typed", HTMLInputElement);
 
-/** @type {{ label: string, probability: number }[]} */
-let guesses = [];
+/** @type {Promise<Guess[]>} */
+let guesses = Promise.resolve([]);
 /** The token that the guesses are for. They stay as they are while it stays chosen. */
 let guessedFor = "";
-let guessing = 0;
+let keysWaiting = 0;
 let highlighted = 0;
 let drawnInventory = "";
 
-export function startTyping() {
-  if (chosenTokens().length) typed.focus();
+const chosenLevel = () => chosenTokens()[0]?.level ?? "phones";
+
+/** @param {boolean} [keepsText] Whether to start from the present label. */
+export function startTyping(keepsText) {
+  const [token] = chosenTokens();
+  if (!token) return;
+  // A stray key must not replace a whole sentence.
+  if (token.level === "utterances" || (keepsText && token.level === "words")) {
+    typed.value = token.interval.label;
+  }
+  typed.focus({ preventScroll: true });
 }
 
-/** @param {number} rank From 0. */
-export function chooseGuess(rank) {
-  if (guesses[rank]) choose(guesses[rank].label);
+/**
+ * A key that comes before the guesses do is not lost: it waits for them.
+ * @param {number} rank From 0.
+ */
+export async function chooseGuess(rank) {
+  const tokens = chosenTokens();
+  keysWaiting++;
+  const guess = (await guesses.finally(() => keysWaiting--))[rank];
+  if (guess) label(tokens, guess.label);
 }
 
-/** @param {string} label */
-function choose(label) {
-  relabel(label);
+/**
+ * @param {Token[]} tokens
+ * @param {string} text
+ */
+function label(tokens, text) {
+  const [{ level, speaker }] = tokens;
+  if (level !== "turns" || !text || text === speaker) return relabel(text, tokens);
+  if (tokens.some(({ interval }) => interval.label)) return giveTurns(tokens, text);
+  relabel(speaker, tokens);
+}
+
+/** @param {string} text */
+function choose(text) {
+  if (chosenTokens().length) label(chosenTokens(), text);
   stopTyping();
 }
 
@@ -44,37 +86,40 @@ function stopTyping() {
 
 /** The labels on offer: all the phones or, once something is typed, what that could mean. */
 function offers() {
-  const text = typed.value.trim().normalize();
-  if (!text) return status.phones;
-  const known = status.phones.filter((label) => couldMean(label, text));
-  const exact = known.filter((label) => label === text);
+  const [text, level] = [typed.value.trim().normalize(), chosenLevel()];
+  if (level !== "phones") return text ? [text, ...(level === "words" ? variants(text) : [])] : [""];
+  if (!text) return [...status.phones, ""];
+  const known = status.phones.filter((each) => couldMean(each, text));
+  const exact = known.filter((each) => each === text);
   return [...new Set([...exact, ...known, text, ...variants(text)])];
 }
 
 function drawInventory() {
-  const labels = offers();
+  const [labels, level] = [offers(), chosenLevel()];
   const current = typed.value || highlighted ? labels[highlighted] : null;
   // Buttons that are replaced between a press and its release would lose the click.
-  const content = JSON.stringify([labels, current]);
+  const content = JSON.stringify([labels, current, level]);
   if (content === drawnInventory) return;
   drawnInventory = content;
-  const buttons = labels.map((label) => {
-    const isKnown = status.phones.includes(label);
-    const attributes = { class: isKnown ? "" : "new", "aria-current": label === current };
-    const remark = isKnown ? [] : [element("small", {}, "new")];
-    return button(() => choose(label), attributes, phoneName(label), ...remark);
+  const buttons = labels.map((text) => {
+    const isNew = level === "phones" && text && !status.phones.includes(text);
+    const attributes = { class: isNew ? "new" : "", "aria-current": text === current };
+    const remark = isNew ? [element("small", {}, "new")] : [];
+    const name = text || (level === "phones" ? phoneName(text) : "(remove)");
+    return button(() => choose(text), attributes, name, ...remark);
   });
-  find("#inventory").replaceChildren(...buttons);
+  find("#inventory").replaceChildren(...(level === "utterances" && typed.value ? [] : buttons));
 }
 
-function drawGuesses() {
-  const buttons = guesses.map(({ label, probability }, rank) =>
+/** @param {Guess[]} found */
+function drawGuesses(found) {
+  const buttons = found.map(({ label, probability }, rank) =>
     button(
       () => choose(label),
-      { "--share": probability },
+      { "--share": probability ?? 0 },
       element("kbd", {}, String(rank + 1)),
       phoneName(label),
-      element("small", {}, percent(probability)),
+      element("small", {}, probability === undefined ? "" : percent(probability)),
     ),
   );
   find("#guesses").replaceChildren(...buttons);
@@ -83,6 +128,9 @@ function drawGuesses() {
 function describeChosen() {
   const tokens = chosenTokens();
   typed.disabled = !tokens.length;
+  typed.placeholder = PROMPTS[chosenLevel()];
+  find("#chooser").dataset.level = chosenLevel();
+  drawInventory();
   if (tokens.length !== 1) {
     const words = tokens.length ? `${counted(tokens.length, "token")} selected` : "Select a token.";
     return find("#chosen").replaceChildren(element("b"), words);
@@ -90,31 +138,37 @@ function describeChosen() {
   const [{ interval }] = tokens;
   find("#chosen").replaceChildren(
     element("b", {}, element("bdi", {}, phoneName(interval.label))),
-    `${times(interval)} · ${milliseconds(interval)} · ${standing(interval)}`,
+    element("span", {}, `${times(interval)} · ${milliseconds(interval)} · ${sourceOf(interval)}`),
   );
 }
 
-function guessForChosen() {
-  const [token, another] = chosenTokens();
-  const place = token &&
-    !another && {
-      recording: token.recording,
-      start: token.interval.start,
-      end: token.interval.end,
-    };
-  const key = JSON.stringify([place, status.fits > 0]);
+/**
+ * @param {Token[]} tokens
+ * @param {() => boolean} isWanted
+ * @returns {Promise<Guess[]>}
+ */
+async function guessesFor([token, another], isWanted) {
+  if (token?.level === "turns") return speakers().map((label) => ({ label }));
+  if (token?.level === "vot") return [{ label: "vot" }];
+  if (!token || another || token.level === "utterances") return [];
+  await pause(WAIT_BEFORE_GUESSING_MS);
+  if (!isWanted()) return [];
+  if (token.level === "phones") return get("guesses", placeOf(token));
+  /** @type {string[]} */
+  const words = await get("words", { word: token.interval.label });
+  return words.map((label) => ({ label }));
+}
+
+async function guessForChosen() {
+  const tokens = chosenTokens();
+  const places = tokens.slice(0, 2).map((token) => [token.level, placeOf(token)]);
+  const key = JSON.stringify([places, status.phones.length > 0, speakers()]);
   if (key === guessedFor) return;
   guessedFor = key;
-  guesses = [];
-  drawGuesses();
-  clearTimeout(guessing);
-  if (!place) return;
-  guessing = setTimeout(async () => {
-    const found = await get("guesses", place);
-    if (key !== guessedFor) return;
-    guesses = found;
-    drawGuesses();
-  }, WAIT_BEFORE_GUESSING_MS);
+  drawGuesses([]);
+  guesses = guessesFor(tokens, () => key === guessedFor || keysWaiting > 0);
+  const found = await guesses;
+  if (key === guessedFor) drawGuesses(found);
 }
 
 typed.addEventListener("input", () => {
@@ -124,17 +178,20 @@ typed.addEventListener("input", () => {
 
 typed.addEventListener("keydown", (event) => {
   if (event.isComposing) return;
-  const labels = offers();
-  const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
+  const [labels, isText] = [offers(), ["utterances", "turns"].includes(chosenLevel())];
+  const sideways = chosenLevel() === "phones" ? 1 : 0; // In a word, those keys move the caret.
+  const step = { ArrowDown: 1, ArrowUp: -1, ArrowRight: sideways, ArrowLeft: -sideways }[event.key];
+  // No phone or word holds a space, so there the space bar ends the label.
+  const isEnd = event.key === "Enter" || (event.key === " " && !isText);
   if (step) {
     highlighted = (highlighted + step + labels.length) % labels.length;
     drawInventory();
   } else if (event.key === "Tab" && typed.value) {
     typed.value = labels[highlighted];
     typed.dispatchEvent(new Event("input"));
-  } else if (event.key === "Enter" && (typed.value.trim() || highlighted)) {
+  } else if (isEnd && (typed.value.trim() || highlighted)) {
     choose(labels[highlighted]);
-  } else if (event.key === "Enter" || event.key === "Escape") {
+  } else if (isEnd || event.key === "Escape") {
     stopTyping();
   } else {
     return;
@@ -149,6 +206,6 @@ typed.addEventListener("blur", () => {
   drawInventory();
 });
 
-on(["selection", "intervals", "tokens", "view"], describeChosen);
-on(["selection", "intervals", "tokens", "view", "status"], guessForChosen);
+on(["selection", "intervals", "tokens", "view", "window"], describeChosen);
+on(["selection", "intervals", "tokens", "view", "window", "status"], guessForChosen);
 on(["status"], drawInventory);

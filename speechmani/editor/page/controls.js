@@ -19,9 +19,11 @@ const BUTTON_KEYS = ["Tab", "Shift+Tab", "Space", "Enter"];
 function keyName({ key, code, ctrlKey, metaKey, altKey, shiftKey }) {
   const hasCtrl = ctrlKey || metaKey;
   // On a Greek or Cyrillic keyboard, Ctrl+Z is the key in Z's place.
-  const latin = hasCtrl && /^\p{Letter}$/u.test(key) && key > "z" ? code.replace("Key", "") : key;
+  const isForeign = hasCtrl && /^\p{Letter}$/u.test(key) && key > "z";
+  // On a Mac, Option turns a digit or N into another sign. A French keyboard's digits need Shift.
+  const isByPlace = isForeign || (hasCtrl !== altKey && /^(Digit\d|KeyN)$/.test(code));
+  const latin = isByPlace ? code.replace(/^(Key|Digit)/, "") : key;
   const name = KEY_NAMES[key] ?? (latin.length === 1 ? latin.toUpperCase() : latin);
-  // A French keyboard needs Shift for its digits.
   const hasShift = shiftKey && !/^\d$/.test(key);
   return [hasCtrl && "Ctrl", altKey && "Alt", hasShift && "Shift", name].filter(Boolean).join("+");
 }
@@ -35,7 +37,7 @@ function writesText(event) {
 
 addEventListener("keydown", (event) => {
   const target = /** @type {Element} */ (event.target);
-  if (target.closest("input:not([type=checkbox]), select, dialog")) return;
+  if (event.isComposing || target.closest("input:not([type=checkbox]), select, dialog")) return;
   const key = keyName(event);
   if (target.closest("button, input")) {
     if (BUTTON_KEYS.includes(key)) return;
@@ -44,10 +46,11 @@ addEventListener("keydown", (event) => {
   const command = Object.values(COMMANDS).find(
     ({ keys, views }) => keys.includes(key) && (views?.includes(currentView) ?? true),
   );
+  const isPossible = command?.isPossible?.() ?? true;
+  if (target.closest("textarea") && !(command && isPossible)) return;
   if (!command) return writesText(event) && startTyping();
   event.preventDefault();
-  if (event.repeat && !command.repeats) return;
-  if (command.isPossible?.() ?? true) command.run(command.keys.indexOf(key));
+  if (isPossible && (command.repeats || !event.repeat)) command.run(command.keys.indexOf(key));
 });
 
 // A click on a button leaves the keyboard where it was, so that Space and Tab keep their meaning.
@@ -55,7 +58,8 @@ addEventListener("mousedown", (event) => {
   const pressed = /** @type {Element} */ (event.target).closest("button");
   if (pressed && !pressed.closest("dialog")) event.preventDefault();
 });
-find(".layers").addEventListener("change", focusView);
+for (const choices of document.querySelectorAll(".layers"))
+  choices.addEventListener("change", focusView);
 
 const buttons = [...document.querySelectorAll("button")].flatMap((button) =>
   button.dataset.command ? [{ button, command: COMMANDS[button.dataset.command] }] : [],
@@ -71,9 +75,17 @@ drawOn(["selection", "intervals", "tokens", "view", "stretch", "outbox", "window
   find("[data-command=toggleChecked]").textContent = words;
 });
 
+/** @param {string[]} keys */
+const briefly = (keys) => (keys.length > 4 ? [`${keys[0]} to ${keys.length}`] : keys);
+
 for (const [heading, commands] of Object.entries(COMMAND_GROUPS)) {
   const rows = Object.values(commands).map(({ words, keys }) =>
-    element("p", {}, words, element("span", {}, ...keys.map((key) => element("kbd", {}, key)))),
+    element(
+      "p",
+      {},
+      words,
+      element("span", {}, ...briefly(keys).map((key) => element("kbd", {}, key))),
+    ),
   );
   find("#help > div").append(element("section", {}, element("h3", {}, heading), ...rows));
 }

@@ -1,71 +1,100 @@
 // The edits that the user can make.
 
+import { annotation, intervalsOf } from "./annotation.js";
+import { boundaryMoved } from "./boundaries.js";
 import { perform } from "./history.js";
 import {
-  boundaryMoved,
   checked,
   duration,
   extent,
+  isGap,
   isTrusted,
   merged,
   overlap,
   splitAt,
 } from "./intervals.js";
-import { neighbour, select, selectedIntervals, selection } from "./selection.js";
-import { sheet } from "./sheet.js";
-import { chosenTokens } from "./views.js";
+import { neighbour, select, selectedIntervals, selectedTier, selection } from "./selection.js";
+import { textsFollowing, withTextDivided } from "./texts.js";
+import { chosenTokens, currentView } from "./views.js";
 
-/** @import { Interval, Patch, Span } from "./types.js" */
+/** @import { Change, Interval, Level, Patch, Span, TierKey, Token } from "./types.js" */
+
+/** @type {Partial<Record<Level, string>>} What stands between two texts that are merged. */
+const SEPARATORS = { utterances: " ", words: "" };
 
 /** @param {Patch[]} patches */
 export function editOpenRecording(patches) {
-  perform(patches.map((patch) => ({ ...patch, recording: sheet.recording })));
+  const { recording } = annotation;
+  perform([...patches.map((patch) => ({ ...patch, recording })), ...textsFollowing(patches)]);
 }
 
-/** @param {(interval: Interval) => Interval} change */
-function changeChosen(change) {
-  perform(
-    chosenTokens().map(({ recording, interval }) => ({
-      recording,
-      before: [interval],
-      after: [change(interval)],
-    })),
-  );
+/** @param {Change[]} changes */
+function editSelectedTier(changes) {
+  editOpenRecording(changes.map((change) => ({ ...selectedTier(), ...change })));
+}
+
+/**
+ * @param {Token[]} tokens
+ * @param {(interval: Interval) => Interval} change
+ */
+function changeTokens(tokens, change) {
+  /** @type {(token: Token) => Patch & { recording: string }} */
+  const patch = ({ interval, ...place }) => ({
+    ...place,
+    before: [interval],
+    after: [change(interval)],
+  });
+  const patches = tokens.map(patch);
+  if (currentView === "recording") perform([...patches, ...textsFollowing(patches)]);
+  else perform(patches.map((each) => ({ ...each, label_only: true })));
 }
 
 /** @param {Interval} interval */
-const confirmed = (interval) => (isTrusted(interval) ? interval : checked(interval));
+const confirmed = (interval) =>
+  isTrusted(interval) || isGap(interval) ? interval : checked(interval);
 
-/** @param {string} label */
-export function relabel(label) {
-  changeChosen((each) => (each.label === label ? confirmed(each) : checked(each, { label })));
-}
+/** @type {(interval: Interval, label: string) => Interval} */
+export const relabelled = (interval, label) =>
+  interval.label === label ? confirmed(interval) : checked(interval, { label });
+
+/** @type {(label: string, tokens?: Token[]) => void} */
+export const relabel = (label, tokens = chosenTokens()) =>
+  changeTokens(tokens, (each) => relabelled(each, label));
 
 export function areChosenChecked() {
-  const tokens = chosenTokens();
-  return tokens.length > 0 && tokens.every(({ interval }) => isTrusted(interval));
+  const intervals = chosenTokens().map(({ interval }) => interval);
+  return intervals.some(isTrusted) && intervals.every((each) => isTrusted(each) || isGap(each));
 }
 
 /** Mark the chosen tokens as checked or, if they all are, hand them back to the model. */
 export function toggleChecked() {
   /** @type {(interval: Interval) => Interval} */
   const released = (each) => (each.source === "checked" ? { ...each, source: "predicted" } : each);
-  changeChosen(areChosenChecked() ? released : confirmed);
+  changeTokens(chosenTokens(), areChosenChecked() ? released : confirmed);
 }
 
-/** @param {Span} span */
-export function accept(span) {
-  const before = sheet.intervals.filter((each) => overlap(each, span));
-  editOpenRecording(before.map((each) => ({ before: [each], after: [confirmed(each)] })));
+/**
+ * @param {TierKey} key
+ * @param {Span} span
+ */
+export function accept(key, span) {
+  const before = intervalsOf(key).filter((each) => overlap(each, span));
+  editOpenRecording(before.map((each) => ({ ...key, before: [each], after: [confirmed(each)] })));
 }
 
 /** Add a boundary at the cursor, or at each end of the selection, and select what it cut off. */
 export function split() {
-  const patches = sheet.intervals
+  if (!selectedIntervals().length) return;
+  const changes = intervalsOf(selectedTier())
     .map((each) => splitAt(each, [selection.start, selection.end]))
-    .filter(({ after }) => after.length > 1);
-  editOpenRecording(patches);
-  if (patches.length && !duration(selection)) select(patches[0].after[1]);
+    .filter(({ after }) => after.length > 1)
+    .map((change) =>
+      selectedTier().level === "utterances"
+        ? withTextDivided(selectedTier().speaker, change)
+        : change,
+    );
+  editSelectedTier(changes);
+  if (changes.length && !duration(selection)) select(changes[0].after[1]);
 }
 
 /**
@@ -77,7 +106,7 @@ export function merge(side) {
   const other = neighbours.length === 1 && neighbour(side);
   if (other) neighbours.splice(side < 0 ? 0 : 1, 0, other);
   if (neighbours.length < 2) return;
-  editOpenRecording([merged(neighbours)]);
+  editSelectedTier([merged(neighbours, SEPARATORS[selectedTier().level])]);
   select(extent(neighbours));
 }
 
@@ -87,10 +116,11 @@ export function merge(side) {
  * @param {number} seconds
  */
 export function nudgeBoundary(side, seconds) {
-  const [selected, outer] = [selectedIntervals(), neighbour(side)];
-  if (!outer) return;
-  const [left, right] = side < 0 ? [outer, selected[0]] : [selected[selected.length - 1], outer];
-  const patch = boundaryMoved(left, right, left.end + seconds);
-  editOpenRecording([patch]);
-  select({ ...extent(selected), [side < 0 ? "start" : "end"]: patch.after[0].end });
+  if (!neighbour(side)) return;
+  const span = extent(selectedIntervals());
+  const edge = side < 0 ? "start" : "end";
+  const patches = boundaryMoved(selectedTier(), span[edge], span[edge] + seconds);
+  if (!patches.length) return;
+  editOpenRecording(patches);
+  select({ ...span, [edge]: patches[0].after[0].end });
 }

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {"window" | "selection" | "intervals" | "recording" | "recordings" | "signal" | "outbox"
- *   | "status" | "view" | "tokens" | "stretch"} Topic
+ *   | "status" | "view" | "tokens" | "stretch" | "outdated" | "moved" | "text"} Topic
  */
 
 const bus = new EventTarget();
@@ -35,4 +35,30 @@ export function drawOn(topics, draw) {
       draw();
     });
   });
+}
+
+/**
+ * A task that never runs twice at once. However often it is asked for meanwhile, it runs once more.
+ * @param {() => Promise<unknown>} task
+ * @returns {() => Promise<void>} Asks for it, and ends when no more is asked for.
+ */
+export function oneAtATime(task) {
+  /** @type {Promise<void> | null} */
+  let running = null;
+  let isDue = false;
+  const run = async () => {
+    try {
+      while (isDue) {
+        isDue = false;
+        await task();
+      }
+    } finally {
+      running = null;
+    }
+  };
+  return () => {
+    isDue = true;
+    running ??= run();
+    return running;
+  };
 }

@@ -1,16 +1,18 @@
 // All the tokens of one phone side by side, the least typical first.
 //
-// The tokens keep their places when they are relabelled, until the phone is chosen again.
+// The tokens keep their places when they are relabelled, until the phone is chosen again. A card
+// always shows what now stands at its token's place.
 
 import { get } from "./api.js";
 import { nearestTowards } from "./directions.js";
 import { button, element, find, set } from "./dom.js";
 import { announce } from "./events.js";
-import { patchedToken } from "./intervals.js";
+import { patchedToken, placeOf, sameIntervals } from "./intervals.js";
 import { play } from "./player.js";
 import { goTo } from "./recordings.js";
-import { placeOf, thumbnail } from "./thumbnail.js";
-import { addView, showView } from "./views.js";
+import { thumbnail } from "./thumbnail.js";
+import { keepCurrent } from "./tokens.js";
+import { addView, currentView, showView } from "./views.js";
 import { counted, phoneName } from "./wording.js";
 
 /** @import { Point } from "./directions.js" */
@@ -25,12 +27,26 @@ let tokens = [];
 /** @type {Set<number>} */
 const marked = new Set();
 let current = 0;
+let phone = "";
 let requests = 0;
 
 const cards = () => /** @type {HTMLElement[]} */ ([...gallery.children]);
 
+/**
+ * Come back to the tokens as they were left, unless another phone is wanted.
+ * @param {string} [wanted]
+ */
+export function showTokens(wanted) {
+  if (!tokens.length || (wanted && wanted !== phone && !isOfCurrent(wanted))) return load(wanted);
+  showView("tokens");
+  cards()[current].scrollIntoView({ block: "nearest" });
+}
+
+/** @param {string} label */
+const isOfCurrent = (label) => tokens[current].interval.label === label;
+
 /** @param {string} [wanted] By default, or if it has no token, the commonest phone is shown. */
-export async function showTokens(wanted) {
+async function load(wanted) {
   const request = ++requests;
   tokens = [];
   marked.clear();
@@ -38,31 +54,54 @@ export async function showTokens(wanted) {
   gallery.replaceChildren();
   find("#token-count").textContent = "Comparing the tokens…";
   showView("tokens");
-  /** @type {{ phone: string, counts: [string, number][], tokens: Token[] }} */
+  /** @type {{ phone: string, counts: [string, number][], tokens: Token[], sorted: boolean }} */
   const found = await get("tokens", wanted ? { phone: wanted } : {});
   if (request !== requests) return;
-  tokens = found.tokens;
+  ({ tokens, phone } = found);
   const chips = found.counts.map(([label, count]) =>
     button(
-      () => showTokens(label),
+      () => load(label),
       { "aria-current": label === found.phone },
       phoneName(label),
       element("small", {}, String(count)),
     ),
   );
   find("#token-phones").replaceChildren(...chips);
+  const order = found.sorted ? "the least typical first" : "in order until the model is ready";
   find("#token-count").textContent = tokens.length
-    ? `${counted(tokens.length, "token")}, the least typical first. Click tokens to hear and mark them, then give them a label. A double click shows one in its recording.`
+    ? `${counted(tokens.length, "token")}, ${order}. Click one to hear it. Tick several to give them one label. A double click shows one in its recording.`
     : "There is no token yet.";
   showMore();
 }
 
 function showMore() {
   const shown = gallery.children.length;
-  gallery.append(...tokens.slice(shown, shown + PAGE).map(thumbnail));
-  find("#more-tokens").hidden = gallery.children.length === tokens.length;
+  gallery.append(...tokens.slice(shown, shown + PAGE).map(card));
+  const rest = tokens.length - gallery.children.length;
+  find("#more-tokens").hidden = !rest;
+  find("#more-tokens").textContent = `Show more (${rest.toLocaleString("en")} are not shown)`;
+  refresh();
   drawMarks();
 }
+
+/** @param {Token} token */
+function card(token) {
+  const made = thumbnail(token);
+  made.append(element("span", { class: "tick", title: "Mark it, or unmark it" }));
+  return made;
+}
+
+/** @param {Token[]} newer For the first cards. */
+function update(newer) {
+  for (const [index, token] of newer.entries()) {
+    const isSame = sameIntervals([token.interval], [tokens[index].interval]);
+    tokens[index] = token;
+    if (!isSame) gallery.children[index]?.replaceWith(card(token));
+  }
+  drawMarks();
+}
+
+const refresh = keepCurrent("tokens", () => tokens.slice(0, gallery.children.length), update);
 
 function drawMarks() {
   for (const [index, card] of cards().entries()) {
@@ -114,12 +153,13 @@ const cardUnder = ({ target }) =>
 gallery.addEventListener("click", (event) => {
   const index = cardUnder(event);
   if (index < 0) return;
-  if (!event.shiftKey) toggleMark(index);
+  const isTick = event.target instanceof Element && event.target.matches(".tick");
+  if (isTick || event.ctrlKey || event.metaKey) toggleMark(index);
   moveTo(index, event.shiftKey);
 });
 
 gallery.addEventListener("dblclick", (event) => {
-  if (cardUnder(event) >= 0) goTo(placeOf(tokens[cardUnder(event)]));
+  if (cardUnder(event) >= 0) goTo(placeOf(tokens[cardUnder(event)]), "phones");
 });
 
 find("#more-tokens").addEventListener("click", showMore);
@@ -127,14 +167,10 @@ find("#more-tokens").addEventListener("click", showMore);
 addView("tokens", {
   chosen: () => tokens.filter((_, index) => (marked.size ? marked.has(index) : index === current)),
   showEdit(recording, patches) {
-    for (const [index, token] of tokens.entries()) {
-      const patched = token.recording === recording ? patchedToken(token, patches) : token;
-      if (patched === token) continue;
-      tokens[index] = patched;
-      gallery.children[index]?.replaceWith(thumbnail(patched));
-    }
-    marked.clear();
-    drawMarks();
+    if (currentView === "tokens") marked.clear();
+    update(
+      tokens.map((each) => (each.recording === recording ? patchedToken(each, patches) : each)),
+    );
   },
   focus: () => gallery.focus({ preventScroll: true }),
 });

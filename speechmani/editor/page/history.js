@@ -1,10 +1,10 @@
 // Making an edit, and undoing it. To undo is to make the opposite edit.
 
+import { annotation } from "./annotation.js";
 import { extent, sameIntervals } from "./intervals.js";
 import { submit } from "./outbox.js";
 import { goTo } from "./recordings.js";
 import { select } from "./selection.js";
-import { sheet } from "./sheet.js";
 import { bringIntoView } from "./viewport.js";
 import { currentView, showEditEverywhere } from "./views.js";
 
@@ -33,6 +33,17 @@ export const undo = () => reverseLast(done, undone);
 export const redo = () => reverseLast(undone, done);
 
 /**
+ * Patches that were never saved cannot be undone.
+ * @param {Patch[]} patches
+ */
+export function forgetStep(patches) {
+  for (const steps of [done, undone]) {
+    const rest = steps.map((step) => step.filter((patch) => !patches.includes(patch)));
+    steps.splice(0, steps.length, ...rest.filter((step) => step.length));
+  }
+}
+
+/**
  * @param {Step[]} from
  * @param {Step[]} to
  */
@@ -42,18 +53,17 @@ async function reverseLast(from, to) {
   to.push(step);
   apply(step);
   if (currentView !== "recording") return;
-  const [{ recording, after }] = step;
-  if (recording !== sheet.recording) return goTo({ recording, ...extent(after) });
-  select(extent(after));
+  const [{ recording, speaker, level, after }] = step;
+  if (recording !== annotation.recording)
+    return goTo({ recording, speaker, ...extent(after) }, level);
   bringIntoView(extent(after));
+  select(extent(after), { speaker, level });
 }
 
 /** @param {Step} step */
 function apply(step) {
   for (const name of new Set(step.map(({ recording }) => recording))) {
-    const patches = step
-      .filter(({ recording }) => recording === name)
-      .map(({ before, after }) => ({ before, after }));
+    const patches = step.filter(({ recording }) => recording === name);
     showEditEverywhere(name, patches);
     submit(name, patches);
   }

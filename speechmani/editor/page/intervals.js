@@ -1,9 +1,9 @@
 // Operations on a tier: intervals in order, each starting where the last one ends.
 
-/** @import { Interval, Patch, Span, Token } from "./types.js" */
+/** @import { Change, Interval, Patch, Span, TierKey, Token } from "./types.js" */
 
 export const SHORTEST_S = 0.002;
-const SAME_TIME_S = 1e-6;
+const SAME_TIME_S = 2e-5;
 
 /** @param {number} time */
 export const rounded = (time) => Math.round(time * 1e5) / 1e5;
@@ -26,7 +26,7 @@ export const overlap = (one, other) =>
 
 /** @type {(one: Span, other: Span) => boolean} */
 export const sameSpan = (one, other) =>
-  Math.abs(one.start - other.start) < SAME_TIME_S && Math.abs(one.end - other.end) < SAME_TIME_S;
+  sameTime(one.start, other.start) && sameTime(one.end, other.end);
 
 /** @type {(one: Interval[], other: Interval[]) => boolean} */
 export const sameIntervals = (one, other) =>
@@ -43,6 +43,19 @@ export const sameIntervals = (one, other) =>
 export const isTrusted = ({ source }) => source === "checked" || source === "given";
 
 /**
+ * Whether the interval only stands where its tier has no item.
+ * @param {Interval} interval
+ */
+export const isGap = ({ label, source, confidence }) =>
+  !label && source === "predicted" && confidence === null;
+
+/** @type {(one: TierKey, other: TierKey) => boolean} */
+export const sameTier = (one, other) => one.speaker === other.speaker && one.level === other.level;
+
+/** @type {(one: number, other: number) => boolean} */
+export const sameTime = (one, other) => Math.abs(one - other) < SAME_TIME_S;
+
+/**
  * @param {Interval} interval
  * @param {Partial<Interval>} [changes]
  * @returns {Interval}
@@ -50,6 +63,14 @@ export const isTrusted = ({ source }) => source === "checked" || source === "giv
 export function checked(interval, changes = {}) {
   return { ...interval, ...changes, source: "checked", confidence: null, runner_up: null };
 }
+
+/**
+ * The interval with new times from the user. A gap stays one, since nobody has heard all of it.
+ * @param {Interval} interval
+ * @param {Partial<Span>} times
+ */
+export const retimed = (interval, times) =>
+  isGap(interval) ? { ...interval, ...times } : checked(interval, times);
 
 /**
  * The tier with `replacement` laid over it.
@@ -73,7 +94,7 @@ export function overlaid(tier, replacement) {
  * under it. Those are missing where `older` does not reach.
  * @param {Interval[]} older
  * @param {Interval[]} newer
- * @returns {Patch[]}
+ * @returns {Change[]}
  */
 export function pairedRuns(older, newer) {
   const startAt = new Map(older.map(({ start }, index) => [rounded(start), index]));
@@ -94,7 +115,7 @@ export function pairedRuns(older, newer) {
  * Cut an interval at each of the `times` that lies inside it.
  * @param {Interval} interval
  * @param {number[]} times
- * @returns {Patch}
+ * @returns {Change}
  */
 export function splitAt(interval, times) {
   const edges = [interval.start];
@@ -103,33 +124,23 @@ export function splitAt(interval, times) {
     if (room >= SHORTEST_S) edges.push(time);
   }
   const parts = edges.map((start, n) =>
-    checked(interval, { start, end: edges[n + 1] ?? interval.end }),
+    retimed(interval, { start, end: edges[n + 1] ?? interval.end }),
   );
   return { before: [interval], after: parts.length > 1 ? parts : [interval] };
 }
 
 /**
- * Join neighbours under the label of the longest.
+ * Join neighbours, under the label of the longest or with all of their texts.
  * @param {Interval[]} neighbours
- * @returns {Patch}
+ * @param {string} [separator] What to put between the texts.
+ * @returns {Change}
  */
-export function merged(neighbours) {
-  const [longest] = neighbours.toSorted((one, other) => duration(other) - duration(one));
-  return { before: neighbours, after: [checked(longest, extent(neighbours))] };
-}
-
-/**
- * Move the boundary between two neighbours as near to `time` as leaves both of them some length.
- * @param {Interval} left
- * @param {Interval} right
- * @param {number} time
- * @returns {Patch}
- */
-export function boundaryMoved(left, right, time) {
-  const at = rounded(Math.min(Math.max(time, left.start + SHORTEST_S), right.end - SHORTEST_S));
-  const before = [left, right];
-  if (at <= left.start || at >= right.end) return { before, after: before };
-  return { before, after: [checked(left, { end: at }), checked(right, { start: at })] };
+export function merged(neighbours, separator) {
+  const labelled = neighbours.filter((each) => !isGap(each));
+  const [longest = neighbours[0]] = labelled.sort((one, other) => duration(other) - duration(one));
+  const texts = neighbours.map(({ label }) => label).filter(Boolean);
+  const label = separator === undefined ? longest.label : texts.join(separator);
+  return { before: neighbours, after: [{ ...retimed(longest, extent(neighbours)), label }] };
 }
 
 /**
@@ -139,7 +150,16 @@ export function boundaryMoved(left, right, time) {
  * @returns {Token}
  */
 export function patchedToken(token, patches) {
-  const laid = patches.flatMap(({ after }) => after);
-  const interval = laid.findLast((each) => sameSpan(each, token.interval));
+  const laid = patches.filter((patch) => sameTier(patch, token)).flatMap(({ after }) => after);
+  const time = middle(token.interval);
+  const interval = laid.findLast(({ start, end }) => start <= time && time < end);
   return interval ? { ...token, interval } : token;
+}
+
+/**
+ * @param {Token} token
+ * @returns {import("./types.js").Place}
+ */
+export function placeOf({ recording, speaker, interval }) {
+  return { recording, speaker, start: interval.start, end: interval.end };
 }

@@ -1,39 +1,54 @@
-// Edits on their way to the disk, sent one at a time and in order.
+// Edits on their way to the disk. All that wait are sent together, so that each file is written once.
 //
 // Each also lies in the browser's storage until the server has saved it, so that it outlives the
-// tab. The server recognises an edit that it gets twice.
+// tab and the server. The server recognises an edit that it gets twice.
 
-import { CONFLICT, FORBIDDEN, NO_ANSWER, post, RequestError } from "./api.js";
-import { announce } from "./events.js";
-import { clearNotice, showNotice } from "./notice.js";
+import { pause, post, RequestError } from "./api.js";
+import { announce, oneAtATime } from "./events.js";
 
-/** @import { Edit, Patch } from "./types.js" */
+/** @import { Edit, Patch, Refusal } from "./types.js" */
 
 const RETRY_MS = 2000;
+/** Keys that follow each other faster than this are saved together. */
+const BURST_MS = 150;
+const LONGEST_BURST_MS = 2000;
 
 export const outbox = {
   /** @type {Edit[]} */
   edits: [],
   /** The server's revision after the last edit that it saved. Anything older lacks that edit. */
   savedRevision: 0,
-  hasFailed: false,
+  /** @type {Refusal[]} */
+  refusals: [],
+  /** @type {RequestError | null} Why the server was not reached. */
+  failure: null,
 };
 
 let storagePrefix = "";
-let isSending = false;
 let made = 0;
 let retry = 0;
 
+/** @param {string} name */
+export const unsavedPatches = (name) =>
+  outbox.edits.filter(({ recording }) => recording === name).flatMap(({ patches }) => patches);
+
 /**
  * Take up the edits that an earlier page left unsaved.
- * @param {string} folderKey Tells this results folder from others that were served at this address.
+ * @param {string} folderKey Tells this results folder from others that were served at this port.
  */
 export function openOutbox(folderKey) {
   storagePrefix = `speechmani/${folderKey}/`;
   const keys = Object.keys(localStorage).filter((key) => key.startsWith(storagePrefix));
   outbox.edits = keys.sort().map((key) => JSON.parse(localStorage[key]));
   addEventListener("beforeunload", (event) => outbox.edits.length && event.preventDefault());
-  sendAll();
+  // A tab that was opened after a restart saves the edits of this one.
+  addEventListener("storage", ({ key, newValue }) => {
+    if (newValue !== null || !outbox.failure) return;
+    outbox.edits = outbox.edits.filter(({ id }) => storagePrefix + id !== key);
+    announce("outbox");
+  });
+  announce("outbox");
+  send();
 }
 
 /**
@@ -44,57 +59,54 @@ export function submit(recording, patches) {
   const id = `${Date.now()}-${String(made++).padStart(6, "0")}-${crypto.randomUUID()}`;
   const edit = { id, recording, patches };
   outbox.edits.push(edit);
-  sendAll();
+  announce("outbox");
+  send();
   localStorage.setItem(storagePrefix + id, JSON.stringify(edit));
 }
 
-async function sendAll() {
-  announce("outbox");
-  if (isSending) return;
-  isSending = true;
+/** Ends when the server has answered for every edit so far. */
+export const send = oneAtATime(async () => {
   clearTimeout(retry);
+  if (!outbox.edits.length) return;
+  await endOfBurst();
   try {
-    while (outbox.edits.length) {
-      outbox.savedRevision = (await post("edits", outbox.edits[0])).revision;
-      dropFirst();
-    }
+    const { revision, saved, refusals } = await post("edits", outbox.edits);
+    Object.assign(outbox, { savedRevision: revision, refusals, failure: null });
+    forget(saved);
   } catch (error) {
-    outbox.hasFailed = true;
-    explain(error instanceof RequestError ? error : new RequestError(NO_ANSWER, String(error)));
+    if (!(error instanceof RequestError)) throw error;
+    outbox.failure = error;
   }
-  isSending = false;
+  if (outbox.edits.length) retry = setTimeout(send, RETRY_MS);
   announce("outbox");
-}
+});
 
-function dropFirst() {
-  localStorage.removeItem(storagePrefix + outbox.edits.shift()?.id);
-  outbox.hasFailed = false;
-  clearNotice("saving");
-  announce("outbox");
-}
-
-function giveUp() {
-  if (isSending) return;
-  dropFirst();
-  sendAll();
-}
-
-function overwrite() {
-  if (isSending) return;
-  outbox.edits[0].overwrite = true;
-  sendAll();
-}
-
-/** @param {RequestError} error */
-function explain({ status, message }) {
-  if (status === CONFLICT) {
-    showNotice("saving", message, { "Keep theirs": giveUp, "Use mine": overwrite });
-  } else if (status === FORBIDDEN) {
-    const advice = "Open the address that it printed, and your unsaved edits are saved there.";
-    showNotice("saving", `speechmani has been started again. ${advice}`);
-  } else {
-    const actions = { "Try now": sendAll, "Discard the edit": giveUp };
-    showNotice("saving", `${message} Your edit is kept, and will be tried again.`, actions);
-    retry = setTimeout(sendAll, RETRY_MS);
+async function endOfBurst() {
+  for (let waited = 0, seen = -1; seen < made && waited < LONGEST_BURST_MS; waited += BURST_MS) {
+    seen = made;
+    await pause(BURST_MS);
   }
+}
+
+/** @param {string[]} ids */
+function forget(ids) {
+  for (const id of ids) localStorage.removeItem(storagePrefix + id);
+  outbox.edits = outbox.edits.filter(({ id }) => !ids.includes(id));
+  outbox.refusals = outbox.refusals.filter((refusal) =>
+    outbox.edits.some(({ id }) => id === refusal.id),
+  );
+}
+
+/** @param {Edit} edit */
+export function discard(edit) {
+  forget([edit.id]);
+  announce("outbox");
+  announce("outdated");
+  send();
+}
+
+/** @param {Edit} edit */
+export function overwrite(edit) {
+  edit.overwrite = true;
+  send();
 }

@@ -1,28 +1,55 @@
-// How the work stands: what is saved, how good the predictions are, and what the model changed.
+// How the work stands: what is saved, how much is left, and what the model changed.
 
-import { button, element, find } from "./dom.js";
+import { annotation } from "./annotation.js";
+import { button, element, find, set } from "./dom.js";
 import { on } from "./events.js";
 import { outbox } from "./outbox.js";
 import { goTo } from "./recordings.js";
 import { status } from "./status.js";
-import { counted, phoneName } from "./wording.js";
+import { counted, percent, phoneName } from "./wording.js";
+
+/** @import { Progress } from "./types.js" */
+
+const FEWEST_FOR_ESTIMATE = 30;
+const GOOD_ENOUGH_ERROR = 0.05;
 
 function drawSaving() {
-  const { edits, hasFailed } = outbox;
+  const { edits, failure, refusals } = outbox;
   const trouble = `${counted(edits.length, "edit")} not saved`;
-  find("#saving").textContent = hasFailed ? trouble : edits.length ? "Saving…" : "Saved";
+  const saved = annotation.isHolding ? "Saved; new guesses appear when you move on" : "Saved";
+  const unsaved = failure || refusals.length ? trouble : "Saving…";
+  find("#saving").textContent = edits.length ? unsaved : saved;
   find("#saving").classList.toggle("unsaved", edits.length > 0);
 }
 
-function drawRecent() {
-  const { recent } = status;
-  const tally = element("b", {}, `${recent.filter(Boolean).length} of the last ${recent.length}`);
-  find("#recent-words").replaceChildren(
-    ...(recent.length
-      ? [tally, " predictions needed no correction."]
-      : ["Next leads to the stretch that will teach the model most."]),
-  );
-  find("#recent").replaceChildren(
+/** @param {Progress} progress */
+function advice({ unit, left, error, recent }) {
+  if (!left) return ["Nothing is left to check."];
+  if (recent.length < FEWEST_FOR_ESTIMATE) {
+    const more = FEWEST_FOR_ESTIMATE - recent.length;
+    return [`Check ${more} more for an estimate of the errors that remain.`];
+  }
+  const errors = Math.max(Math.round(error * left), 1).toLocaleString("en");
+  const verdict =
+    error <= GOOD_ENOUGH_ERROR
+      ? "For most purposes you can stop."
+      : `Go on if that is too many: ${percent(GOOD_ENOUGH_ERROR)} is a usual goal.`;
+  return [
+    element("b", {}, `About ${percent(error)}`),
+    ` of the rest (${errors} ${unit}) are wrong. ${verdict}`,
+  ];
+}
+
+function drawProgress() {
+  const { unit, checked, left, recent } = status.progress;
+  const [done, rest] = [checked, left].map((count) => count.toLocaleString("en"));
+  find("#amount span").textContent = `${done} ${unit} checked or given, ${rest} left`;
+  set(find("#amount .meter span"), { "--share": checked / Math.max(checked + left, 1) });
+  find("#advice").replaceChildren(...advice(status.progress));
+  const right = recent.filter(Boolean).length;
+  find("#recent").hidden = !recent.length;
+  find("#recent p").textContent = `${right} of the last ${recent.length} were right`;
+  find("#recent div").replaceChildren(
     ...recent.map((wasRight) => element("i", { class: wasRight ? "right" : "wrong" })),
   );
 }
@@ -32,7 +59,7 @@ function drawModel() {
   find("#model").classList.toggle("busy", status.busy);
   const examples = status.revisions.map(({ was, now, count, place }) =>
     button(
-      () => goTo(place),
+      () => goTo(place, "phones"),
       { title: `Go to one of them, in ${place.recording}` },
       `${phoneName(was)} → ${phoneName(now)}`,
       element("small", {}, String(count)),
@@ -41,6 +68,6 @@ function drawModel() {
   find("#revisions").replaceChildren(...examples);
 }
 
-on(["outbox"], drawSaving);
-on(["status"], drawRecent);
+on(["outbox", "intervals"], drawSaving);
+on(["status"], drawProgress);
 on(["status"], drawModel);

@@ -1,5 +1,6 @@
 // "Next": going from one stretch that is worth checking to another.
 
+import { annotation, hold, intervalsOf } from "./annotation.js";
 import { post } from "./api.js";
 import { find, set } from "./dom.js";
 import { accept } from "./editing.js";
@@ -8,26 +9,27 @@ import { extent, isTrusted, middle, overlap } from "./intervals.js";
 import { tell } from "./notice.js";
 import { outbox } from "./outbox.js";
 import { goTo } from "./recordings.js";
-import { select } from "./selection.js";
-import { hold, sheet } from "./sheet.js";
+import { select, selectedTier } from "./selection.js";
 import { playSpan } from "./timeline.js";
 import { placement, viewport } from "./viewport.js";
 import { currentView } from "./views.js";
+import { LEVEL_NAMES } from "./wording.js";
 
-/** @import { Place } from "./types.js" */
+/** @import { Place, TierKey } from "./types.js" */
 
 const MOST_SKIPPED = 500;
 
-/** @type {Place | null} */
+/** @type {(Place & TierKey) | null} */
 let stretch = null;
-/** @type {Place[]} */
+/** @type {(Place & TierKey)[]} */
 const skipped = [];
 let isFetching = false;
 
 /** The whole intervals of the stretch, as they are after the user's edits. */
 function intervalsOfStretch() {
-  const { start = 0, end = 0 } = stretch ?? {};
-  return sheet.intervals.filter((each) => middle(each) >= start && middle(each) < end);
+  if (!stretch) return [];
+  const { start, end } = stretch;
+  return intervalsOf(stretch).filter((each) => middle(each) >= start && middle(each) < end);
 }
 
 /** Whether a stretch is on the screen. No key accepts one that is not. */
@@ -37,7 +39,9 @@ export function isReviewing() {
 }
 
 export function acceptAndNext() {
-  if (isReviewing()) accept(extent(intervalsOfStretch()));
+  if (stretch && isReviewing()) {
+    accept({ speaker: stretch.speaker, level: stretch.level }, extent(intervalsOfStretch()));
+  }
   return next();
 }
 
@@ -50,29 +54,36 @@ export function playStretch() {
   if (isReviewing()) return playSpan(extent(intervalsOfStretch()));
 }
 
-/** @param {Place | null} place */
+/** @param {typeof stretch} place */
 function setStretch(place) {
   stretch = place;
   hold("stretch", place);
   announce("stretch");
 }
 
+/** The next stretch is at the level of the selected tier. */
 async function next() {
   if (isFetching) return;
   isFetching = true;
   setStretch(null);
   try {
+    const { level } = selectedTier();
     const unsaved = outbox.edits.flatMap(({ recording, patches }) =>
-      patches.map(({ after }) => ({ recording, ...extent(after) })),
+      patches.map(({ after, speaker, level }) => ({ recording, speaker, level, ...extent(after) })),
     );
-    /** @type {Place | null} */
-    const place = await post("next", [...skipped.slice(-MOST_SKIPPED), ...unsaved]);
+    const avoided = [...skipped.slice(-MOST_SKIPPED), ...unsaved].filter(
+      (each) => each.level === level,
+    );
+    /** @type {Required<Place> | null} */
+    const place = await post("next", { level, avoided });
     if (!place) {
       skipped.length = 0;
-      return tell("There is no prediction left to check, apart from any that you skipped.");
+      return tell(
+        `No guess is left among the ${LEVEL_NAMES[level]}, apart from any that you skipped.`,
+      );
     }
-    await goTo(place);
-    setStretch(place);
+    await goTo(place, level);
+    if (place.recording === annotation.recording) setStretch({ ...place, level });
   } finally {
     isFetching = false;
   }

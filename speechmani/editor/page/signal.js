@@ -1,10 +1,10 @@
 // The waveform, and the spectrogram with the formants and the pitch on it.
 
+import { annotation } from "./annotation.js";
 import { drawHertzAxis, drawPitchAxis, pitchHeight } from "./axes.js";
 import { colour, find, freshContext } from "./dom.js";
 import { announce, drawOn } from "./events.js";
 import { duration } from "./intervals.js";
-import { sheet } from "./sheet.js";
 import { Tiles } from "./tiles.js";
 import { shareOfWindow, viewport } from "./viewport.js";
 
@@ -44,6 +44,9 @@ function tileSeconds({ canvas }) {
 }
 
 /** @param {CanvasRenderingContext2D} context */
+const pictureSeconds = (context) => Math.max(tileSeconds(context), FINEST_SPECTROGRAM_TILE_S);
+
+/** @param {CanvasRenderingContext2D} context */
 function drawWaveform(context) {
   const { width, height } = context.canvas;
   context.beginPath();
@@ -61,7 +64,7 @@ function drawWaveform(context) {
 /** @param {CanvasRenderingContext2D} context */
 function drawSpectrogram(context) {
   const { width, height } = context.canvas;
-  const seconds = Math.max(tileSeconds(context), FINEST_SPECTROGRAM_TILE_S);
+  const seconds = pictureSeconds(context);
   // After a zoom, the tiles of the neighbouring scales stand in until the right ones arrive.
   const standIns = [4, 2, 0.5].flatMap((factor) => spectrograms.kept(factor * seconds));
   const fullHeight = (height * PICTURE_TOP_HZ) / topHz();
@@ -109,14 +112,18 @@ function drawPitch(context, pitch) {
 
 function draw() {
   const context = freshContext(find("#spectrogram", HTMLCanvasElement));
-  if (!sheet.recording || !context.canvas.width) return;
+  if (!annotation.recording || !context.canvas.width) return;
   drawWaveform(freshContext(find("#waveform", HTMLCanvasElement)));
   drawSpectrogram(context);
+  const isDrawn =
+    waveforms.isComplete(tileSeconds(context)) && spectrograms.isComplete(pictureSeconds(context));
+  find("#signal").ariaBusy = String(!isDrawn);
   drawHertzAxis(topHz());
   const isNear = duration(viewport) <= LONGEST_WITH_TRACKS_S;
   drawPitchAxis(isNear && showPitch.checked);
   if (!isNear || !(showFormants.checked || showPitch.checked)) return;
-  const found = tracks.visible(TRACK_TILE_S).map(({ content }) => content);
+  // Tracks take longest to compute, so they wait for the picture.
+  const found = tracks[isDrawn ? "visible" : "kept"](TRACK_TILE_S).map(({ content }) => content);
   const formants = found.flatMap((each) => each.formants);
   const pitch = found.flatMap((each) => each.pitch);
   if (showFormants.checked) drawFormants(context, formants);

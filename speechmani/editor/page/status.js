@@ -1,26 +1,26 @@
 // Asking the server what has changed, and bringing the page up to date.
 
+import { annotation, reloadAnnotation } from "./annotation.js";
 import { FORBIDDEN, get, pause, RequestError } from "./api.js";
-import { announce, on } from "./events.js";
+import { announce } from "./events.js";
 import { clearNotice, showNotice } from "./notice.js";
-import { outbox } from "./outbox.js";
 import { loadRecordings } from "./recordings.js";
-import { reloadSheet, sheet } from "./sheet.js";
 import { viewport } from "./viewport.js";
 
-const BETWEEN_REQUESTS_MS = 60;
+const BETWEEN_REQUESTS_MS = 100;
 const RETRY_MS = 1500;
 
 /** @type {import("./types.js").Status} */
 export let status = {
   revision: -1,
   recording_revision: 0,
-  checking_revision: 0,
+  latest_change: 0,
+  latest_correction: 0,
   fits: 0,
   busy: true,
   activity: "",
   phones: [],
-  recent: [],
+  progress: { unit: "phones", checked: 0, left: 0, error: 0, recent: [] },
   revisions: [],
   problem: null,
 };
@@ -44,18 +44,11 @@ export async function watchServer() {
 
 async function catchUp() {
   const last = status;
-  const { start, end } = viewport;
-  status = await get("status", { after: last.revision, recording: sheet.recording, start, end });
+  const [{ recording }, { start, end }] = [annotation, viewport];
+  status = await get("status", { after: last.revision, recording, start, end });
   if (status.problem) showNotice("file", status.problem);
   else clearNotice("file");
+  if (status.recording_revision > annotation.revision && recording) await reloadAnnotation();
   if (status.revision !== last.revision) announce("status");
-  if (status.recording_revision > sheet.revision) await reloadSheet();
-  if (status.checking_revision !== last.checking_revision) await loadRecordings();
+  if (status.latest_correction !== last.latest_correction) await loadRecordings();
 }
-
-// An edit that the user has given up must leave the page.
-let hadFailed = false;
-on(["outbox"], () => {
-  if (hadFailed && !outbox.hasFailed) reloadSheet();
-  hadFailed = outbox.hasFailed;
-});

@@ -3,21 +3,13 @@
 import { address } from "./api.js";
 import { element } from "./dom.js";
 import { duration, middle } from "./intervals.js";
-import { milliseconds, phoneName, standing, times } from "./wording.js";
+import { milliseconds, phoneName, sourceOf, times } from "./wording.js";
 
-/** @import { Place, Token } from "./types.js" */
+/** @import { Token } from "./types.js" */
 
 /** Tokens share one time scale, so that their lengths can be compared. Longer ones are squeezed. */
 const SHOWN_S = 0.3;
 const LONGEST_SHOWN_S = 5;
-
-/**
- * @param {Token} token
- * @returns {Place}
- */
-export function placeOf({ recording, interval }) {
-  return { recording, start: interval.start, end: interval.end };
-}
 
 /** @param {Token} token */
 export function thumbnail({ recording, interval }) {
@@ -31,7 +23,7 @@ export function thumbnail({ recording, interval }) {
   const attributes = {
     class: `token ${interval.source}`,
     role: "option",
-    title: `${recording}, ${times(interval)}, ${standing(interval)}`,
+    title: `${recording}, ${times(interval)}, ${sourceOf(interval)}`,
     "--doubt": 1 - (interval.confidence ?? 1),
   };
   const picture = element("img", { loading: "lazy", alt: "", draggable: false, src });

@@ -1,19 +1,22 @@
 // Pieces of a picture of the recording, fetched as they come into the window and then kept.
 
+import { annotation } from "./annotation.js";
 import { address, request } from "./api.js";
 import { announce } from "./events.js";
-import { sheet } from "./sheet.js";
 import { viewport } from "./viewport.js";
 
 /** @import { Span } from "./types.js" */
 
 const MOST_KEPT = 150;
 const RETRY_MS = 3000;
+/** No others wait in line, so a tile that leaves the window before its turn is never asked for. */
+const MOST_ON_THEIR_WAY = 2;
 
 /** @template Content */
 export class Tiles {
   /** @type {Map<string, Content | null>} By address, the oldest first. Null while on its way. */
   #kept = new Map();
+  #onTheirWay = 0;
   #name;
   #decode;
 
@@ -31,8 +34,17 @@ export class Tiles {
    * @param {number} seconds
    */
   visible(seconds) {
-    for (const { url } of this.#grid(seconds)) if (!this.#kept.has(url)) this.#fetch(url);
+    const missing = this.#grid(seconds).filter(({ url }) => !this.#kept.has(url));
+    for (const { url } of missing.slice(0, MOST_ON_THEIR_WAY - this.#onTheirWay)) this.#fetch(url);
     return this.kept(seconds);
+  }
+
+  /**
+   * Whether every tile of the window has arrived.
+   * @param {number} seconds
+   */
+  isComplete(seconds) {
+    return this.kept(seconds).length === this.#grid(seconds).length;
   }
 
   /**
@@ -52,7 +64,7 @@ export class Tiles {
     const first = Math.floor(viewport.start / seconds);
     return Array.from({ length: Math.ceil(viewport.end / seconds) - first }, (_, n) => {
       const span = { start: (first + n) * seconds, end: (first + n + 1) * seconds };
-      return { ...span, url: address(this.#name, { recording: sheet.recording, ...span }) };
+      return { ...span, url: address(this.#name, { recording: annotation.recording, ...span }) };
     });
   }
 
@@ -60,12 +72,15 @@ export class Tiles {
   async #fetch(url) {
     this.#kept.set(url, null);
     for (const old of [...this.#kept.keys()].slice(0, -MOST_KEPT)) this.#kept.delete(old);
+    this.#onTheirWay++;
     try {
       this.#kept.set(url, await this.#decode(await request(url)));
-      announce("signal");
     } catch (error) {
       setTimeout(() => this.#kept.delete(url), RETRY_MS);
       throw error;
+    } finally {
+      this.#onTheirWay--;
+      announce("signal");
     }
   }
 }

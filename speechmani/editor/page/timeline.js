@@ -1,11 +1,11 @@
 // The recording's view as a whole: selecting time, the wheel, and playing under a moving line.
 
+import { annotation, hold, showEdit } from "./annotation.js";
 import { find, followPointer, set } from "./dom.js";
 import { drawOn } from "./events.js";
 import { duration } from "./intervals.js";
 import { play, stop } from "./player.js";
-import { select, selectedIntervals, selection } from "./selection.js";
-import { hold, sheet, showEdit } from "./sheet.js";
+import { select, selectedTokens, selection } from "./selection.js";
 import { topHz } from "./signal.js";
 import { placement, scrollBy, shareOfWindow, timeUnder, viewport, zoomAround } from "./viewport.js";
 import { addView } from "./views.js";
@@ -17,19 +17,23 @@ const WHEEL_PX_TO_DOUBLE = 200;
 
 const [timeline, lanes, signal] = ["#timeline", "#lanes", "#signal"].map((id) => find(id));
 
-/** @param {Span} span */
-export function playSpan({ start, end }) {
-  return play({ recording: sheet.recording, start, end }, () => {
+/**
+ * @param {Span} span
+ * @param {{ speed?: number, loops?: boolean }} [manner]
+ */
+export function playSpan({ start, end }, { speed = 1, loops = false } = {}) {
+  const animate = () => {
     const shares = [start, end].map(shareOfWindow);
     // The line shows only while it is inside the window.
     const [from, to] = shares.map((share) => Math.min(Math.max(share, 0), 1));
     const timing = {
-      delay: 1000 * duration(viewport) * Math.max(0, from - shares[0]),
-      duration: 1000 * duration(viewport) * (to - from),
+      delay: (1000 * duration(viewport) * Math.max(0, from - shares[0])) / speed,
+      duration: (1000 * duration(viewport) * (to - from)) / speed,
     };
     const left = [`${100 * from}%`, `${100 * to}%`];
     return find("#playhead").animate({ left, opacity: [1, 1] }, timing);
-  });
+  };
+  return play({ recording: annotation.recording, start, end }, { speed, loops, animate });
 }
 
 /** As Praat's Tab: stop the sound, or play the selection, or play on from the cursor. */
@@ -84,7 +88,7 @@ drawOn(["selection", "window"], () => {
 });
 
 addView("recording", {
-  chosen: () => selectedIntervals().map((interval) => ({ recording: sheet.recording, interval })),
-  showEdit: (recording, patches) => recording === sheet.recording && showEdit(patches),
+  chosen: selectedTokens,
+  showEdit: (recording, patches) => recording === annotation.recording && showEdit(patches),
   focus: () => timeline.focus({ preventScroll: true }),
 });

@@ -1,11 +1,11 @@
-// The three views, of which one is shown, and the tokens that are chosen in it.
+// The views, of which one is shown, and the tokens that are chosen in it.
 
 import { find, set } from "./dom.js";
 import { announce } from "./events.js";
 
 /** @import { Patch, Token } from "./types.js" */
 
-/** @typedef {"recording" | "tokens" | "charts"} ViewName */
+/** @typedef {"recording" | "transcription" | "tokens" | "charts"} ViewName */
 
 /**
  * @typedef {object} View
@@ -31,8 +31,8 @@ export function addView(name, view) {
 /** @param {ViewName} shown */
 export function showView(shown) {
   currentView = shown;
+  document.body.className = `showing-${shown}`;
   for (const name of views.keys()) {
-    find(`#${name}`).hidden = name !== shown;
     set(find(`[data-view=${name}]`), { "aria-current": name === shown });
   }
   focusView();

@@ -1,0 +1,132 @@
+"""How much is checked, and how much of the rest is probably wrong."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal
+
+from rapidfuzz.distance import Levenshtein
+
+from speechmani.base import Segment
+from speechmani.corpus import TierKey, around_middle, is_silence, overlapping, runs
+from speechmani.editor._document import Snapshot
+from speechmani.editor._patches import Patch, gap
+from speechmani.editor._vocabulary import words_of
+
+Unit = Literal["words", "phones", "turns"]
+
+RECENT = 50
+MOST_REVIEWS = 400
+_USUAL_DOUBT = 0.2
+_PRIOR_ERRORS = 5.0
+
+
+@dataclass(frozen=True)
+class Review:
+    """The `guesses` of one stretch, as they were when the user checked it."""
+
+    recording: str
+    speaker: str
+    unit: Unit
+    start: float
+    end: float
+    guesses: tuple[Segment, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A guess's doubt, and its errors: 1 if it was wrong, and 1 for each item missed there."""
+
+    doubt: float
+    errors: int
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Silence is not counted. `doubt` is summed over those that are `left`."""
+
+    checked: int
+    left: int
+    doubt: float
+
+
+def counts_of(snapshot: Snapshot, unit: Unit) -> Counts:
+    annotation = snapshot.recording.annotation
+    spoken = [item for item in annotation[unit] if not is_silence(item.label)]
+    if unit == "words":
+        left = [word for word in spoken if word.source == "predicted"]
+        checked = sum(len(words_of(s.label)) for s in annotation.utterances if s.is_trusted)
+    else:
+        left = [item for item in spoken if not item.is_trusted]
+        checked = len(spoken) - len(left)
+    return Counts(checked, len(left), sum(map(doubt_of, left)))
+
+
+def doubt_of(guess: Segment) -> float:
+    return _USUAL_DOUBT if guess.confidence is None else 1 - guess.confidence
+
+
+def outcomes(guesses: Sequence[Segment], truth: Sequence[str]) -> list[Outcome]:
+    """Labels are compared in order, so a moved boundary is no error.
+
+    >>> guesses = [Segment(0, 1, "k", 0.5), Segment(1, 2, "a", 0.75)]
+    >>> [each.errors for each in outcomes(guesses, ["g", "a"])]
+    [1, 0]
+    """
+    errors = [0] * len(guesses)
+    for step in Levenshtein.editops([guess.label for guess in guesses], truth) if guesses else ():
+        errors[min(step.src_pos, len(guesses) - 1)] += 1
+    return [Outcome(doubt_of(guess), n) for guess, n in zip(guesses, errors, strict=True)]
+
+
+def estimated_error(found: Sequence[Outcome], left: int, doubt: float) -> float:
+    """The model's own doubt about the rest, scaled by how its doubts have turned out so far."""
+    errors, expected = sum(each.errors for each in found), sum(each.doubt for each in found)
+    scale = (errors + _PRIOR_ERRORS) / (expected + _PRIOR_ERRORS)
+    return min(scale * doubt / max(left, 1), 1.0)
+
+
+def reviews_in(name: str, patches: Iterable[Patch], before: Snapshot) -> Iterator[Review]:
+    """A review for each guess that the patches check. An utterance's guesses are its words."""
+    for patch in patches:
+        for was in patch.before:
+            now = around_middle(patch.after, was)
+            if was.is_trusted or is_silence(was.label) or not (now and now.is_trusted):
+                continue
+            if patch.level == "utterances":
+                words = overlapping(before.tiers.get(TierKey(patch.speaker, "words"), []), was)
+                guesses = tuple(word for word in words if word.label)
+                yield Review(name, patch.speaker, "words", was.start, was.end, guesses)
+            elif patch.level in ("phones", "turns"):
+                yield Review(name, patch.speaker, patch.level, was.start, was.end, (was,))
+
+
+def with_review(reviews: Sequence[Review], new: Review) -> list[Review]:
+    """A stretch that is undone and checked again counts once."""
+    middle = (new.start + new.end) / 2
+    others = (r for r in reviews if not (_tier_of(r) == _tier_of(new) and r.start < middle < r.end))
+    return [*others, new][-MOST_REVIEWS:]
+
+
+def outcomes_of(reviews: Iterable[Review], snapshots: Mapping[str, Snapshot]) -> list[Outcome]:
+    """Each guess is judged by what is checked there now, so an undone edit does not count."""
+    found: list[Outcome] = []
+    for (name, speaker, unit), group in groupby(reviews, _tier_of):
+        key = TierKey(speaker, "utterances" if unit == "words" else unit)
+        tier = snapshots[name].tiers.get(key, []) if name in snapshots else []
+        spans = {gap(r.start, r.end): r for r in sorted(group, key=lambda r: r.start)}
+        standing = [s for s in spans if (now := around_middle(tier, s)) and now.is_trusted]
+        for run in (gap(*span) for span in runs(standing)):
+            guesses = [guess for s in overlapping(standing, run) for guess in spans[s].guesses]
+            truth = [
+                label
+                for item in overlapping(tier, run)
+                if around_middle([run], item) and not is_silence(item.label)
+                for label in (words_of(item.label) if unit == "words" else [item.label])
+            ]
+            found += outcomes(guesses, truth)
+    return found
+
+
+def _tier_of(review: Review) -> tuple[str, str, Unit]:
+    return review.recording, review.speaker, review.unit

@@ -1,0 +1,98 @@
+// Help with typing a text: known words for the one at the caret, and the language's letters.
+
+import { get } from "./api.js";
+import { button, element, find } from "./dom.js";
+import { on, oneAtATime } from "./events.js";
+import { couldMean } from "./lookalikes.js";
+import { status } from "./status.js";
+import { currentView } from "./views.js";
+
+const TONE_MARKS = [..."\u0301\u0300\u0304\u0302\u030c"];
+const WORD = /[^\s.,;?"“”«»()[\]…]+/g;
+
+const field = find("#writing textarea", HTMLTextAreaElement);
+
+/** @type {{ letters: string[], has_digits: boolean }} */
+let spelling = { letters: [], has_digits: false };
+let spellingRevision = -1;
+/** @type {string[]} */
+let offers = [];
+let offeredFor = "";
+
+/** The word that the caret is in or just after, its place, and the word before it. */
+function wordAtCaret() {
+  const caret = field.selectionStart;
+  const words = [...field.value.matchAll(WORD)].filter(({ index }) => index <= caret);
+  const last = words.at(-1);
+  const found = last && caret <= last.index + last[0].length ? words.pop() : undefined;
+  return { word: found?.[0] ?? "", at: found?.index ?? caret, previous: words.at(-1)?.[0] ?? "" };
+}
+
+const offer = oneAtATime(async () => {
+  const { word, previous } = wordAtCaret();
+  if (currentView !== "transcription" || offeredFor === `${previous} ${word}`) return;
+  offers = word ? await get("words", { word: word.normalize(), previous }) : [];
+  offeredFor = `${previous} ${word}`;
+  const buttons = offers.map((text, rank) =>
+    button(() => chooseOffer(rank), {}, element("kbd", {}, String(rank + 1)), text),
+  );
+  find("#offers").replaceChildren(...buttons);
+});
+
+/**
+ * Replace part of the text as typing would, so that the field's own Undo knows of it.
+ * @param {number} from
+ * @param {number} to
+ * @param {string} text
+ */
+function write(from, to, text) {
+  field.focus({ preventScroll: true });
+  field.setSelectionRange(from, to);
+  document.execCommand("insertText", false, text);
+}
+
+/** A digit on its own is a number, and in some spellings it is a tone. */
+export const digitsChoose = () => !spelling.has_digits && /\D/.test(wordAtCaret().word);
+
+/** @param {number} rank From 0. */
+export async function chooseOffer(rank) {
+  await offer();
+  const { word, at } = wordAtCaret();
+  if (offers[rank]) write(at, at + word.length, offers[rank]);
+}
+
+/** Turn the letter before the caret into its next form in this language: e, é, ɛ, ɛ́, and e again. */
+export function cycleLetter() {
+  const caret = field.selectionStart;
+  const [letter] = field.value.slice(0, caret).match(/\p{Letter}\p{Mark}*$/u) ?? [];
+  if (!letter) return;
+  const small = letter.normalize().toLowerCase();
+  const key =
+    [..."aeiouybcdfghjklmnpqrstvwxz"].find((plain) => couldMean(small, plain)) ??
+    small.normalize("NFD")[0];
+  const forms = [...new Set([key, ...spelling.letters.filter((each) => couldMean(each, key))])];
+  const next = forms[(forms.indexOf(small) + 1) % forms.length];
+  write(caret - letter.length, caret, small === letter.normalize() ? next : next.toUpperCase());
+}
+
+async function loadLetters() {
+  if (currentView !== "transcription" || spellingRevision === status.latest_correction) return;
+  spellingRevision = status.latest_correction;
+  spelling = await get("letters");
+  const letters = [
+    ...spelling.letters.filter((letter) => letter > "z" || letter.length > 1),
+    ...TONE_MARKS,
+  ];
+  const buttons = letters.map((letter) =>
+    button(
+      () => write(field.selectionStart, field.selectionEnd, letter),
+      {},
+      TONE_MARKS.includes(letter) ? `◌${letter}` : letter,
+    ),
+  );
+  find("#letters").replaceChildren(...buttons);
+}
+
+for (const type of ["keyup", "click"]) field.addEventListener(type, offer);
+on(["text"], offer);
+on(["view", "status"], loadLetters);

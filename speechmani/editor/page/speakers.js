@@ -1,0 +1,61 @@
+// Giving a turn to another speaker, and renaming or merging speakers.
+//
+// The server works out the patches, so that all of a turn's words and phones go along with it.
+
+import { annotation, speakers } from "./annotation.js";
+import { post } from "./api.js";
+import { element, find } from "./dom.js";
+import { perform } from "./history.js";
+import { extent } from "./intervals.js";
+import { tell } from "./notice.js";
+import { outbox, send } from "./outbox.js";
+import { select, selectedTier, selection } from "./selection.js";
+
+/** @import { Patch, Span, Token } from "./types.js" */
+
+const dialog = find("#renaming", HTMLDialogElement);
+const field = find("#renaming input", HTMLInputElement);
+
+/** @param {{ speaker: string, new: string, turns?: Span[] }} change */
+async function changeSpeaker(change) {
+  const { recording } = annotation;
+  await send();
+  if (outbox.edits.some((edit) => edit.recording === recording)) {
+    return tell("Speakers can be changed once your earlier edits of this recording are saved.");
+  }
+  /** @type {Patch[]} */
+  const patches = await post("speaker-patches", { recording, ...change });
+  perform(patches.map((patch) => ({ ...patch, recording })));
+}
+
+/**
+ * @param {Token[]} turns On one tier.
+ * @param {string} speaker
+ */
+export async function giveTurns(turns, speaker) {
+  const spans = turns.map(({ interval }) => interval).filter(({ label }) => label);
+  await changeSpeaker({ speaker: turns[0].speaker, new: speaker, turns: spans });
+  select(extent(spans), { speaker, level: "turns" });
+}
+
+export const canRename = () => Boolean(selectedTier().speaker);
+
+export function startRenaming() {
+  const { speaker } = selectedTier();
+  const others = speakers().filter((name) => name && name !== speaker);
+  find("#renaming h2").textContent = `Rename ${speaker}`;
+  find("#renaming datalist").replaceChildren(
+    ...others.map((value) => element("option", { value })),
+  );
+  field.value = speaker;
+  dialog.showModal();
+  field.select();
+}
+
+find("#renaming form").addEventListener("submit", async () => {
+  const [{ speaker, level }, name] = [selectedTier(), field.value.trim().normalize()];
+  if (!name || name === speaker) return;
+  await changeSpeaker({ speaker, new: name });
+  select(selection, { speaker: name, level });
+});
+find("#renaming [type=button]").addEventListener("click", () => dialog.close());

@@ -1,0 +1,105 @@
+"""Words, texts and speakers in a real browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from speechmani import jobs
+from speechmani.corpus import read_annotation
+
+pytestmark = pytest.mark.slow
+CARL = "[data-speaker=Carl]"
+
+
+@pytest.fixture
+def editor(conversation):
+    with jobs.edit(*conversation, features="mfcc") as running:
+        yield running
+
+
+def said(out, name):
+    return [each for each in out.tier("talk", name) if each[2]]
+
+
+def whole_recording(tab):
+    tab.press("Control+1", "Control+a")
+    expect(tab.find(f"{CARL}.words .predicted").first).to_be_visible()
+    return tab
+
+
+def test_a_word_and_its_phones_move_together_in_every_file(editor, out, open_tab):
+    tab = whole_recording(open_tab(editor.address, "talk.wav"))
+    start, end, word = said(out, "Carl - words")[0]
+    tab.interval(1, f"{CARL}.words").click()
+    tab.press("Control+ArrowDown", "Shift+ArrowUp")
+    moved = pytest.approx(start - 0.005), pytest.approx(end + 0.005)
+    assert said(out, "Carl - words")[0] == (*moved, word)
+    assert said(out, "Carl - phones")[1][1] == moved[1]
+    assert said(out, "Carl")[0][0] == said(out, "Carl - text")[0][0] == moved[0]
+    tab.press("Alt+ArrowDown", "Control+z", "Control+z")
+    assert said(out, "Carl - words")[0] == (start, end, word)
+
+    tab.interval(2, f"{CARL}.phones").click()
+    tab.press("Control+ArrowDown")
+    editor.close()
+    assert said(out, "Carl - words")[0][1] == moved[1]
+    [words] = [t for t in read_annotation(out.path / "talk.eaf") if t.name == "Carl - words"]
+    assert words.segments[0].end == moved[1]
+    [_, last, *_] = out.rows(speaker="Carl")
+    assert (float(last["end"]), last["word"], last["source"]) == (moved[1], word, "checked")
+
+
+def test_typing_on_a_word_changes_it_and_its_text(editor, out, open_tab):
+    tab = whole_recording(open_tab(editor.address, "talk.wav"))
+    words = [label for *_, label in said(out, "Carl - words")]
+    tab.relabel(2, "miss", f"{CARL}.words")
+    words[1] = "miss"
+    assert said(out, "Carl - text")[0][2].split() == words
+    assert "miss" in out.labels("talk", "Carl - words")
+    assert "miss" not in out.labels("talk", "Carl - phones")
+
+
+def test_a_voice_onset_is_marked_on_a_new_tier(editor, out, open_tab):
+    tab = whole_recording(open_tab(editor.address, "talk.wav"))
+    tab.find("#levels").get_by_text("vot").click()
+    expect(tab.find(f"{CARL}.vot")).to_be_visible()
+    tab.interval(1, f"{CARL}.phones").click()
+    tab.press("Alt+ArrowDown", "Enter", "1")
+    expect(tab.find(f"{CARL}.vot .checked")).to_have_text("vot")
+    tab.press()
+    assert said(out, "Carl - vot") == [(*said(out, "Carl - phones")[0][:2], "vot")]
+
+
+def test_a_transcription_is_corrected_by_keyboard(editor, out, open_in_each_browser):
+    tab = open_in_each_browser(editor.address, "talk.wav")
+    field, keyboard = tab.find("#writing textarea"), tab.page.keyboard
+    first, last = (label for *_, label in said(out, "Ann - text"))
+    second = said(out, "Carl - text")[0][2]
+    expect(field).to_be_focused()
+    expect(field).to_have_value(first)
+    expect(tab.find("#writing mark")).to_have_text([first.split()[1]])
+    field.fill(f"{first} sámi")
+    tab.press("Enter")
+    assert said(out, "Ann - text")[0][2] == f"{first} sámi"
+    expect(field).to_have_value(second)
+
+    expect(tab.find("#letters")).to_contain_text("á")
+    tab.press("End")
+    keyboard.type(" sam")
+    expect(tab.find("#offers")).to_contain_text("sámi")
+    keyboard.press("1")
+    expect(field).to_have_value(f"{second} sámi")
+    keyboard.type(" ma")
+    tab.press("F2", "Alt+ArrowDown", "Enter")
+    assert said(out, "Carl - text")[0][2] == f"{second} sámi má"
+    expect(field).to_have_value(last)
+    expect(tab.find("#amount")).to_contain_text(f"{len(f'{first} {second}'.split()) + 3} words")
+
+    tab.press("Control+z")
+    expect(field).to_have_value(second)
+    assert said(out, "Carl - text")[0][2] == second
+    keyboard.type("s")
+    tab.press("ArrowDown")
+    assert re.sub("s", "", said(out, "Carl - text")[0][2]) == re.sub("s", "", second)
+    assert said(out, "Carl - text")[0][2] != second
