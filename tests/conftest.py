@@ -49,7 +49,12 @@ def firefox(playwright):
     """The system's Firefox, which Playwright drives over WebDriver BiDi."""
     if not (path := shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("needs Firefox")
-    return playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+    launched = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+    try:
+        launched.new_context().close()
+    except Error as error:
+        pytest.skip(f"this Playwright cannot drive this Firefox: {error.message.splitlines()[0]}")
+    return launched
 
 
 @pytest.fixture(params=["browser", "firefox"], ids=["chromium", "firefox"])

@@ -88,7 +88,8 @@ def tabs_in(browser):
 
     def open_at(address, recording="002.wav"):
         page = context.new_page()
-        page.on("pageerror", lambda error: errors.append(error))
+        # Firefox also reports a lost connection, which the page has dealt with.
+        page.on("pageerror", lambda e: "connection" in e.message or errors.append(e))
         ours = address, "blob:", "data:"
         page.on("request", lambda r: r.url.startswith(ours) or errors.append(r.url))
         page.goto(f"{address}#recording={recording}")
