@@ -1,5 +1,6 @@
-"""The time that formants and pitch take on one thread, beside Praat's."""
+"""The time that formants, pitch and all of `measure` take on one thread, beside Praat's."""
 
+import tempfile
 import time
 from collections.abc import Callable
 
@@ -7,9 +8,17 @@ import parselmouth
 import soundfile
 from common.recipe import Recipe, run
 from matplotlib.figure import Figure
+from parselmouth.praat import call
 from threadpoolctl import threadpool_limits
 
-from speechmani.measure import formant_tracks, pitch_track
+from speechmani import jobs, read_corpus
+from speechmani.measure import (
+    formant_tracks,
+    measure_tokens,
+    measurement_table,
+    pitch_track,
+    tokens_of,
+)
 
 
 def main(recipe: Recipe) -> None:
@@ -43,11 +52,61 @@ def main(recipe: Recipe) -> None:
             for name, (f, p) in times.items()
         ],
     )
+    whole_job(recipe)
     figure = Figure((5, 2), layout="constrained")
     figure.subplots(subplot_kw={"xlabel": "seconds"}).barh(
         list(times), list(map(sum, times.values()))
     )
     recipe.figure(figure)
+
+
+def whole_job(recipe: Recipe) -> None:
+    folder = recipe.corpus("timit-sample")
+    recordings = read_corpus(folder).recordings
+    if recipe.quick:
+        folder = recordings[0].path.parent
+        recordings = read_corpus(folder).recordings
+
+    def praat() -> None:
+        for each in recordings:
+            sound = parselmouth.Sound(*soundfile.read(each.path))
+            sound.to_formant_burg()
+            sound.to_pitch()
+            sound.to_intensity()
+            sound.to_harmonicity_cc()
+            call(sound, "To PowerCepstrogram", 60, 0.002, 5000, 50)
+
+    def table() -> None:
+        measurement_table(measure_tokens([], [t for each in recordings for t in tokens_of(each)]))
+
+    def command() -> None:
+        with tempfile.TemporaryDirectory() as out:
+            jobs.measure(folder, out, jobs=1)
+
+    work = {
+        "Praat": praat,
+        "speechmani: the measurements": table,
+        "speechmani: with every file and the report": command,
+    }
+    seconds = {}
+    with threadpool_limits(1):
+        for name, job in work.items():
+            began = time.process_time()
+            job()
+            seconds[name] = time.process_time() - began
+    recipe.table(
+        f"Processor seconds for all of `measure`'s columns on {len(recordings)} utterances of the "
+        "TIMIT sample, beside Praat's formants, pitch, intensity, harmonicity and cepstrogram with "
+        "their standard settings. One run.",
+        [
+            {
+                "Work": name,
+                "Seconds": f"{each:.1f}",
+                "Over Praat's": f"{each / seconds['Praat']:.2f}",
+            }
+            for name, each in seconds.items()
+        ],
+    )
 
 
 if __name__ == "__main__":

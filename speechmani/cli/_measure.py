@@ -3,8 +3,8 @@ from typing import Annotated, Literal
 import typer
 
 from speechmani import jobs
-from speechmani.base import MeasuringOptions, counted
-from speechmani.cli._console import say
+from speechmani.base import MeasuringOptions, counted, percent
+from speechmani.cli._console import say, show_table
 from speechmani.cli._options import CorpusArgument, OutArgument, OverwriteOption
 
 OPTIONS = MeasuringOptions
@@ -38,7 +38,7 @@ def measure(
     ] = None,
     overwrite: OverwriteOption = False,
 ) -> None:
-    """Measure the duration, pitch, formants and intensity of every labelled token.
+    """Measure duration, pitch, formants, voice quality and voice onset time of labelled tokens.
 
     OUT gets measurements.csv, a report, and figures for a paper. To measure the results of `label`
     or `align`, give their folder as --labels.
@@ -56,10 +56,9 @@ def measure(
         overwrite=overwrite,
         **context.obj,
     )
-    flags = result.columns["flag"]
-    say(
-        f"Measured {counted(len(flags), 'token')}, of which {sum(map(bool, flags)):,} are "
-        f"flagged as doubtful."
-    )
+    say(f"Measured {counted(len(result.columns['flag']), 'token')}.")
+    if flagged := [(flag, *counts) for flag, counts in result.flag_counts.items() if counts[0]]:
+        rows = [(flag, f"{n:,} of {most:,}", percent(n / most)) for flag, n, most in flagged]
+        show_table(["flag", "tokens that can have it", "share"], rows)
     say(f"Wrote {result.table}")
     say(f"Open {result.report} to see the results.")

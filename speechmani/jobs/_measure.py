@@ -53,13 +53,17 @@ _TRACK_COLUMNS = ("f0_hz", "f1_hz", "f2_hz", "f3_hz", "f4_hz", *VOICE_QUALITY)
 
 @dataclass(frozen=True)
 class MeasureResult:
-    """The `columns` of the `table` that was written, and a sentence for a paper's `methods`."""
+    """The `columns` of the `table` that was written, and a sentence for a paper's `methods`.
+
+    `flag_counts` gives, for each flag, how many tokens have it and how many could.
+    """
 
     columns: Mapping[str, Sequence[str | float | None]] = field(repr=False)
     methods: str
     skipped: tuple[str, ...]
     table: Path
     report: Path
+    flag_counts: Mapping[str, tuple[int, int]] = field(default_factory=dict, repr=False)
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each token. This needs pandas."""
@@ -129,7 +133,12 @@ def measure(
             _write_settings(stage / "settings.json", measured, methods)
             write_measurement_report(stage / report, opened.whole, measured, methods, by)
         marks.write(measured.vot_marks(), stage)
-    return MeasureResult(columns, methods, opened.skipped, folder / TABLE_NAME, folder / report)
+    counts = {
+        str(flag): (int(is_so.sum()), int(measured.applicable[flag].sum()))
+        for flag, is_so in measured.flagged.items()
+    }
+    paths = folder / TABLE_NAME, folder / report
+    return MeasureResult(columns, methods, opened.skipped, *paths, counts)
 
 
 def _report_name(folder: Path) -> str:

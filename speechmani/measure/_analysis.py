@@ -18,7 +18,14 @@ from speechmani.measure._measurements import CONTOUR, Measurements
 from speechmani.measure._moments import MOMENTS, spectral_moments
 from speechmani.measure._parts import Part, parts_of, tracker_for
 from speechmani.measure._pitch import pitch_track
-from speechmani.measure._recording_tracks import Columns, RecordingTracks, Stretch, stretches
+from speechmani.measure._recording_tracks import (
+    Columns,
+    RecordingTracks,
+    Stretch,
+    frame_places,
+    stretches,
+)
+from speechmani.measure._second_opinion import disagreements
 from speechmani.measure._stop_tokens import detector_for, stop_tokens
 from speechmani.measure._stops import StopDetector
 from speechmani.measure._tokens import LabelledToken
@@ -134,6 +141,8 @@ class _Analysis:
         segments, stops = part.segments, stop_tokens(part, self.phones)
         middles = np.array([(each.start + each.end) / 2 / STEP_S for each in segments])
         middles = middles.clip(0, round(part.recording.duration_s / STEP_S) - 0.5)
+        vowels = [each for each in segments if self.phones[each.label].kind in ("vowel", "")]
+        places = frame_places(vowels, [0.5, *self.shares]).ravel()
         for mixed in stretches(part.recording, None if self.write_tracks else segments):
             stretch, others = part.alone(mixed), part.others if part.hears_others(mixed) else ()
             is_here = (stretch.rows.start <= middles) & (middles < stretch.rows.stop)
@@ -148,6 +157,8 @@ class _Analysis:
                 for name, value in values.items():
                     whole[name][number] = value
             tracks = stretch.formants(settings.tracker)
+            rows = np.round(places - stretch.start_s / STEP_S).astype(int)
+            tracks |= disagreements(stretch, tracks, settings.tracker, rows)
             tracks["f0_hz"] = pitch_track(stretch.resampled, RATE).f0_hz
             yield stretch, tracks | voice_quality(stretch.resampled, tracks, stretch.band_top_hz)
 

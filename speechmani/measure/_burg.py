@@ -44,19 +44,26 @@ class BurgTracker:
 
     def track(self, samples: np.ndarray) -> FormantTracks:
         """The tracks of samples that are already at the analysis rate."""
-        count, rate = frame_count(samples), 2 * self.ceiling_hz
-        sound = soxr.resample(samples, RATE, rate)
-        sound[1:] -= np.exp(-2 * np.pi * _EMPHASIS_HZ / rate) * sound[:-1]
-        place = np.linspace(-0.5, 0.5, round(_WINDOW_S * rate))
-        window = np.exp(-48 * place**2) - np.exp(-12)
-        poles = np.full((count, max(self.count, FORMANTS)), complex(np.nan, np.nan))
-        for block in blocks(count, 500):
-            windowed = frames(sound, block.start, block.stop, len(window), round(STEP_S * rate))
-            poles[block, : self.count] = _poles(_predictor(windowed * window, 2 * self.count), rate)
+        count = frame_count(samples)
+        poles = self.poles(samples, np.arange(count))
         frequency, bandwidth = poles.real[:, :FORMANTS], poles.imag[:, :FORMANTS]
         return FormantTracks(
             frame_times_s(0, count), frequency, bandwidth, np.full_like(frequency, np.nan)
         )
+
+    def poles(self, samples: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """The resonances in these frames as F + jB, lowest first, with NaN for any it lacks."""
+        rate = 2 * self.ceiling_hz
+        sound = soxr.resample(samples, RATE, rate)
+        sound[1:] -= np.exp(-2 * np.pi * _EMPHASIS_HZ / rate) * sound[:-1]
+        place = np.linspace(-0.5, 0.5, round(_WINDOW_S * rate))
+        window = np.exp(-48 * place**2) - np.exp(-12)
+        framed = frames(sound, 0, frame_count(samples), len(window), round(STEP_S * rate))
+        poles = np.full((len(rows), max(self.count, FORMANTS)), complex(np.nan, np.nan))
+        for block in blocks(len(rows), 500):
+            polynomial = _predictor(framed[rows[block]] * window, 2 * self.count)
+            poles[block, : self.count] = _poles(polynomial, rate)
+        return poles
 
 
 def _predictor(windowed: np.ndarray, order: int) -> np.ndarray:

@@ -6,19 +6,24 @@ import numpy as np
 
 from speechmani.measure._normalisation import Vowels
 
-SHORTEST_MS = 40.0
-FAR_SD = 3.0
-LEAST_FAR = 0.18
-"""An outlier is at least this far off in log frequency, however alike the other tokens are."""
-UNCERTAIN = 0.12
-FEWEST_TOKENS = 6
+SHORTEST_MS = 32.0
+"""The formant tracker's window."""
+UNCERTAIN = 0.18
+MOST_DISPUTED = 0.1
 FAR_OCTAVES = 0.7
 LEAST_CONFIDENCE = 0.7
+
+_DISPUTED = np.array([0.21, 0.14, 0.21])  # The two methods usually agree best on F2.
+_FAR_SD = 3.5
+_LEAST_FAR = 0.25
+"""An outlier is at least this far off in log frequency, however alike the other tokens are."""
+_FEWEST_TOKENS = 6
 
 
 class Flag(StrEnum):
     OUTLIER = "outlier"
     UNCERTAIN = "uncertain"
+    DISPUTED = "disputed"
     NO_FORMANTS = "no formants"
     PITCH_OUTLIER = "pitch outlier"
     SHORT = "short"
@@ -29,29 +34,39 @@ class Flag(StrEnum):
     DOUBTFUL_LABEL = "doubtful label"
 
     @property
+    def is_for_vowels(self) -> bool:
+        return self not in (Flag.CLIPPED, Flag.OVERLAP, Flag.NARROW_BAND, Flag.DOUBTFUL_LABEL)
+
+    @property
     def excludes(self) -> bool:
         """Whether a token with this flag is left out of means. The others leave its F1 and F2."""
         return self not in (Flag.PITCH_OUTLIER, Flag.UNVOICED, Flag.NARROW_BAND)
 
 
-def is_outlier(vowels: Vowels) -> np.ndarray:
-    """Far from the speaker's other tokens of the phone or, if those are few, from everyone's."""
-    is_far, logs = np.zeros(len(vowels.phones), bool), np.log(vowels.formants_hz)
-    normalised = np.log(vowels.nearey())
+def dispute(disagreement: np.ndarray, uncertainty: np.ndarray) -> np.ndarray:
+    """Above 1 where Burg's method contradicts a formant. Both are ratios to its frequency."""
+    return (disagreement + uncertainty / 2) / _DISPUTED
+
+
+def outlyingness(vowels: Vowels) -> np.ndarray:
+    """Above 1 if far from the speaker's other tokens of the phone or, with few, from everyone's."""
+    logs, normalised = np.log(vowels.formants_hz), np.log(vowels.nearey())
+    found = np.zeros(logs.shape)
     for phone in np.unique(vowels.phones[vowels.in_means]):
         rows = np.flatnonzero(vowels.phones == phone)
-        is_far[rows] = _is_far(normalised[rows], vowels.in_means[rows])
-        for speaker in np.unique(vowels.speakers[rows]):
+        if vowels.in_means[rows].sum() >= _FEWEST_TOKENS:
+            found[rows] = _farness(normalised[rows], vowels.in_means[rows])
+        speakers, counts = np.unique(
+            vowels.speakers[rows[vowels.in_means[rows]]], return_counts=True
+        )
+        for speaker in speakers[counts >= _FEWEST_TOKENS]:
             own = rows[vowels.speakers[rows] == speaker]
-            if vowels.in_means[own].sum() >= FEWEST_TOKENS:
-                is_far[own] = _is_far(logs[own], vowels.in_means[own])
-    return is_far
+            found[own] = _farness(logs[own], vowels.in_means[own])
+    return found
 
 
-def _is_far(values: np.ndarray, is_typical: np.ndarray) -> np.ndarray:
-    if is_typical.sum() < FEWEST_TOKENS:
-        return np.zeros(len(values), bool)
+def _farness(values: np.ndarray, is_typical: np.ndarray) -> np.ndarray:
     distances = np.abs(values - np.nanmedian(values[is_typical], axis=0))
     # This is a standard deviation that the outliers themselves do not widen.
     spread = 1.4826 * np.nanmedian(distances[is_typical], axis=0)
-    return (distances > np.maximum(FAR_SD * spread, LEAST_FAR)).any(axis=(1, 2))
+    return distances / np.maximum(_FAR_SD * spread, _LEAST_FAR)

@@ -10,7 +10,7 @@ from speechmani.corpus import broad_class, ipa_of
 
 _STRESS_MARKS = {"ˈ": 1, '"': 1, "ˌ": 2, "%": 2}
 _LENGTH_MARKS = {"ː": "long", ":": "long", "ˑ": "half-long", "\u0306": "extra-short"}
-_ACCENTS = {
+ACCENTS = {
     "\u030b": "XH", "\u0301": "H", "\u0304": "M", "\u0300": "L", "\u030f": "XL",
     "\u0302": "HL", "\u030c": "LH", "\u1dc4": "MH", "\u1dc5": "LM", "\u1dc6": "ML",
     "\u1dc7": "HM", "\u1dc8": "LHL", "\u1dc9": "HLH",
@@ -20,7 +20,7 @@ _X_SAMPA_DIGITS = dict(zip("123456789", "ɨøɜɾɫɐɤɵœ", strict=True))
 _ARPABET_VOWEL = re.compile(r"([aeiou][a-z])([012])", re.IGNORECASE)
 _WRITTEN_TONE = re.compile(r"(.+?)(?:_([THMLBFR])|_?(\d{1,3})|([˥˦˧˨˩]+|[⁰¹²³⁴⁵⁶⁷⁸⁹]+))")
 _SYLLABLE = re.compile(r"[b-df-hj-np-tv-z]{0,3}[aeiouüv]{1,3}(ng|[mnptkr])?")
-_MARKED_SHARE = 0.1
+MARKED_SHARE = 0.1
 """A corpus marks a property, so that no mark means something, if this share of vowels has it."""
 
 
@@ -82,7 +82,7 @@ def _split(label: str, ipa: str, is_arpabet: bool) -> LabelParts:
         text, tone = written[1], _X_SAMPA_TONES.get(written[2]) or written[3] or written[4]
     symbols = unicodedata.normalize("NFD", text)
     # On most consonants an accent makes another letter, as in č.
-    accents = _ACCENTS if ipa and broad_class(ipa) in ("vowel", "nasal") else {}
+    accents = ACCENTS if ipa and broad_class(ipa) in ("vowel", "nasal") else {}
     marks: Collection[str] = {*_STRESS_MARKS, *_LENGTH_MARKS, *accents}
     if symbols.endswith(":\\"):
         symbols = symbols.replace(":\\", "ˑ")
@@ -104,13 +104,18 @@ def _without_doubling(parts: LabelParts) -> LabelParts:
 
 def _unmarked_vowel(vowels: Sequence[LabelParts]) -> LabelParts:
     """What a vowel with no marks is, in a transcription that has these vowels."""
-    least = max(_MARKED_SHARE * len(vowels), 1)
-    tones = [each.tone for each in vowels if each.tone]
-    levels = set(tones) & {"H", "M", "L"} if len(tones) >= least else set()
-    remaining = {frozenset("H"): "L", frozenset("L"): "H", frozenset("HL"): "M"}
+    least = max(MARKED_SHARE * len(vowels), 1)
     return LabelParts(
         "",
         stress=0 if sum(bool(each.stress) for each in vowels) >= least else None,
-        tone=remaining.get(frozenset(levels), ""),
+        tone=unmarked_tone([each.tone for each in vowels]),
         length="short" if any(each.length == "long" for each in vowels) else "",
     )
+
+
+def unmarked_tone(tones: Sequence[str]) -> str:
+    """The level that these vowels' marks leave over. An empty tone is a vowel with no mark."""
+    if sum(map(bool, tones)) < MARKED_SHARE * len(tones):
+        return ""
+    remaining = {frozenset("H"): "L", frozenset("L"): "H", frozenset("HL"): "M"}
+    return remaining.get(frozenset(tones) & {"H", "M", "L"}, "")

@@ -12,12 +12,13 @@ from speechmani.base import Segment
 from speechmani.corpus import Problem
 from speechmani.measure import _flags as limits
 from speechmani.measure._band import FRICATIVE_HZ, NARROW_HZ
-from speechmani.measure._flags import Flag, is_outlier
+from speechmani.measure._flags import Flag, dispute, outlyingness
 from speechmani.measure._formants import FormantTracker
 from speechmani.measure._labels import LabelParts, label_parts
 from speechmani.measure._normalisation import Vowels
 from speechmani.measure._recording_tracks import Columns, side_by_side
 from speechmani.measure._tokens import LabelledToken
+from speechmani.measure._word_tones import with_word_tones
 
 CONTOUR = np.linspace(0.1, 0.9, 9)
 """The shares of its duration at which every token is measured, for figures and for flags."""
@@ -63,7 +64,7 @@ class Measurements:
 
     @cached_property
     def label_parts(self) -> list[LabelParts]:
-        return label_parts(self.labels.tolist())
+        return with_word_tones(label_parts(self.labels.tolist()), self.tokens)
 
     @cached_property
     def categories(self) -> np.ndarray:
@@ -98,34 +99,68 @@ class Measurements:
         return 12 * np.log2(f0_hz / usual_hz[:, None])
 
     @cached_property
+    def applicable(self) -> dict[Flag, np.ndarray]:
+        """Which tokens could have each flag."""
+        every = np.ones(len(self.tokens), bool)
+        predicted = np.array([token.segment.source == "predicted" for token in self.tokens], bool)
+        found = {flag: self.is_vowel if flag.is_for_vowels else every for flag in Flag}
+        return found | {Flag.DOUBTFUL_LABEL: predicted}
+
+    @cached_property
     def flagged(self) -> dict[Flag, np.ndarray]:
         """Which tokens have each flag. They concern the midpoint and any `points`."""
-        formants_hz, uncertainty_hz = (
-            np.hstack(
-                [side_by_side(self.contours, n)[:, [MIDDLE]], side_by_side(self.at_points, n)]
-            )
-            for n in ("f{}_hz", "f{}_uncertainty_hz")
+        found = self._faults | {flag: doubt > 1 for flag, doubt in self._doubts.items()}
+        return {flag: found[flag] & self.applicable[flag] for flag in Flag}
+
+    @cached_property
+    def doubt(self) -> np.ndarray:
+        """How doubtful each vowel's formants are. Above 1, it is flagged for them."""
+        return np.max(list(self._doubts.values()), axis=0) * self.is_vowel
+
+    @cached_property
+    def _faults(self) -> dict[Flag, np.ndarray]:
+        """The flags that a token simply has or has not."""
+        needed_hz = np.where(
+            np.isin(self.kinds, ["fricative", "affricate"]), FRICATIVE_HZ, NARROW_HZ
         )
-        is_fricative = np.isin(self.kinds, ["fricative", "affricate"])
-        of_vowels = {
-            Flag.UNCERTAIN: (uncertainty_hz > limits.UNCERTAIN * formants_hz).any(axis=(1, 2)),
-            Flag.NO_FORMANTS: np.isnan(formants_hz[..., :2]).any(axis=(1, 2)),
-            Flag.PITCH_OUTLIER: np.abs(self.semitones(self.f0_hz)[:, MIDDLE])
+        confidence = np.array([token.segment.confidence or 0 for token in self.tokens])
+        return {
+            Flag.NO_FORMANTS: np.isnan(self._tabled("f{}_hz")[..., :2]).any(axis=(1, 2)),
+            Flag.PITCH_OUTLIER: abs(self.semitones(self.f0_hz)[:, MIDDLE])
             > 12 * limits.FAR_OCTAVES,
             Flag.SHORT: self.durations_ms < limits.SHORTEST_MS,
             Flag.UNVOICED: np.isnan(self.f0_hz[:, MIDDLE]),
-        }
-        found = {flag: self.is_vowel & is_so for flag, is_so in of_vowels.items()} | {
-            Flag.OVERLAP: self.whole["is_overlapped"] > 0,
             Flag.CLIPPED: self.whole["is_clipped"] > 0,
-            Flag.NARROW_BAND: self.whole["band_hz"]
-            < np.where(is_fricative, FRICATIVE_HZ, NARROW_HZ),
-            Flag.DOUBTFUL_LABEL: np.array([_is_doubtful(token) for token in self.tokens], bool),
+            Flag.OVERLAP: self.whole["is_overlapped"] > 0,
+            Flag.NARROW_BAND: self.whole["band_hz"] < needed_hz,
+            Flag.DOUBTFUL_LABEL: self.applicable[Flag.DOUBTFUL_LABEL]
+            & (confidence < limits.LEAST_CONFIDENCE),
         }
+
+    @cached_property
+    def _doubts(self) -> dict[Flag, np.ndarray]:
+        """The flags that are a matter of degree, each by the worst of a token's formants."""
+        formants_hz = self._tabled("f{}_hz")
+        uncertainty = self._tabled("f{}_uncertainty_hz") / formants_hz
         alike = np.where(self.is_unstressed, np.char.add(self.categories, "0"), self.categories)
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of empty medians
-            found[Flag.OUTLIER] = is_outlier(self._vowels(formants_hz, alike, _is_trusted(found)))
-        return {flag: found[flag] for flag in Flag}
+            outlying = outlyingness(self._vowels(formants_hz, alike, _is_trusted(self._faults)))
+        doubts = {
+            Flag.OUTLIER: outlying,
+            Flag.UNCERTAIN: uncertainty / limits.UNCERTAIN,
+            Flag.DISPUTED: dispute(self._tabled("f{}_disagreement"), uncertainty),
+        }
+        worst = {flag: np.nan_to_num(each).max(axis=(1, 2)) for flag, each in doubts.items()}
+        if self.is_vowel.any():
+            # In noise Burg's method is itself so often wrong that only the worst cases tell.
+            usual = np.quantile(worst[Flag.DISPUTED][self.is_vowel], 1 - limits.MOST_DISPUTED)
+            worst[Flag.DISPUTED] /= max(usual, 1)
+        return worst
+
+    def _tabled(self, pattern: str) -> np.ndarray:
+        """``(tokens, times, formants)`` at the times that the table shows."""
+        middle = side_by_side(self.contours, pattern)[:, [MIDDLE]]
+        return np.hstack([middle, side_by_side(self.at_points, pattern)])
 
     @cached_property
     def flags(self) -> list[str]:
@@ -164,13 +199,6 @@ class Measurements:
     def _vowels(self, formants_hz: np.ndarray, phones: np.ndarray, in_means: np.ndarray) -> Vowels:
         of_vowels = np.where(self.is_vowel, formants_hz.T, np.nan).T
         return Vowels(of_vowels, self.speakers, phones, self.is_vowel & in_means)
-
-
-def _is_doubtful(token: LabelledToken) -> bool:
-    return (
-        token.segment.source == "predicted"
-        and (token.segment.confidence or 0) < limits.LEAST_CONFIDENCE
-    )
 
 
 def _is_trusted(flagged: Mapping[Flag, np.ndarray]) -> np.ndarray:

@@ -107,10 +107,7 @@ class RecordingTracks:
 
     def at(self, tokens: Sequence[Segment], shares: ArrayLike) -> Columns:
         """``(tokens, shares)``: the values so far through each token, from its own frames alone."""
-        start, end = np.reshape([(each.start, each.end) for each in tokens], (-1, 2)).T[..., None]
-        inset = np.minimum(EDGE_S, (end - start) / 2)
-        times = (start + (end - start) * np.asarray(shares)).clip(start + inset, end - inset)
-        places = times[..., None] / STEP_S - 0.5
+        places = frame_places(tokens, shares)[..., None]
         own = np.reshape([(rows.start, rows.stop - 1) for rows in map(self.rows, tokens)], (-1, 2))
         rows = (np.floor(places) + np.arange(-1, 3)).clip(*own.T[..., None, None]).astype(int)
         # The two nearest frames are interpolated. The next two count only if those have no value.
@@ -125,6 +122,14 @@ class RecordingTracks:
             name: interpolated(values[rows]).astype(np.float32)
             for name, values in self.columns.items()
         }
+
+
+def frame_places(tokens: Sequence[Segment], shares: ArrayLike) -> np.ndarray:
+    """``(tokens, shares)``: the times so far through each token, counted in frames."""
+    start, end = np.reshape([(each.start, each.end) for each in tokens], (-1, 2)).T[..., None]
+    inset = np.minimum(EDGE_S, (end - start) / 2)
+    times = (start + (end - start) * np.asarray(shares)).clip(start + inset, end - inset)
+    return times / STEP_S - 0.5
 
 
 def side_by_side(columns: Mapping[str, np.ndarray], pattern: str = "f{}_hz") -> np.ndarray:

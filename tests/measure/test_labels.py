@@ -1,6 +1,12 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
+from speechmani import Recording, Segment
+from speechmani.measure import tokens_of
 from speechmani.measure._labels import label_parts
+from speechmani.measure._word_tones import with_word_tones
 
 
 @pytest.mark.parametrize(
@@ -28,3 +34,35 @@ def test_labels_come_apart(labels, expected):
 def test_one_stray_mark_says_nothing_about_the_other_vowels():
     parts = label_parts(["ˈá", *"ai" * 20])
     assert {(each.stress, each.tone) for each in parts[1:]} == {(None, "")}
+
+
+def word_tones(*words):
+    """Each word is its spelling and its phones."""
+    said = [(word, phones.split()) for word, phones in words]
+    labels = [phone for _, phones in said for phone in phones]
+    edges = np.cumsum([0, *(len(phones) for _, phones in said)]) / 10
+    recording = replace(
+        Recording.from_samples(np.zeros(16000 * 5), 16000),
+        segments=tuple(Segment(n / 10, (n + 1) / 10, label) for n, label in enumerate(labels)),
+        words=tuple(map(Segment, edges, edges[1:], (word for word, _ in said))),
+    )
+    parts = with_word_tones(label_parts(labels), list(tokens_of(recording)))
+    return " ".join(each.tone or "-" for each in parts if each.kind == "vowel")
+
+
+def test_tones_come_from_the_words_spelling():
+    words = ("ikóó", "i k o o"), ("sώndω", "s ɔ n d ɔ"), ("báa", "b a"), ("béna", "b e n")
+    assert word_tones(*words) == "L H H H L HL -"
+    assert word_tones(("mā", "m a"), ("má", "m a"), ("mǎ", "m a"), ("mà", "m a")) == "M H LH L"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        [("papá", "p a p a"), ("música", "m u s i k a"), ("sí", "s i")],  # stress
+        [("été", "e t e"), ("le", "l ə"), ("de", "d ə")],  # quality
+        [("máká", "m aː k aː"), ("mak", "m a k")],  # length
+    ],
+)
+def test_other_accents_are_not_tones(words):
+    assert set(word_tones(*words).split()) == {"-"}

@@ -115,6 +115,20 @@ def test_nearey_divides_all_formants_by_one_mean():
     assert vowels.nearey() == pytest.approx(formants / 400)
 
 
+def test_a_formant_that_is_at_no_peak_is_disputed(monkeypatch):
+    said = tract.speak("ɛ s ɔ", f0_hz=110)
+    assert measured(said.samples, said.segments).flag.isna().all()
+    track = LearnedTracker.track
+
+    def with_f2_too_high(self, samples):
+        tracks = track(self, samples)
+        tracks.frequency_hz[40:, 1] *= 1.3
+        return tracks
+
+    monkeypatch.setattr(LearnedTracker, "track", with_f2_too_high)
+    assert measured(said.samples, said.segments).flag.fillna("").tolist() == ["", "", "disputed"]
+
+
 def test_each_doubt_is_flagged():
     phones = [*"ia" * 8, "u", "a", "sil"]
     said = tract.speak(phones, duration_s=[0.15] * 17 + [0.03, 0.2], variation=0.03)
