@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from speechmani import SpeechmaniError
 from speechmani.features import Whisper
+from speechmani.speakers import Segmenter
 
 settings.register_profile(
     "seeded",
@@ -73,6 +74,23 @@ def _skip_where_whisper_cannot_be_had():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Whisper, "find_encoder", find_or_skip)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _skip_where_the_segmenter_cannot_be_had():
+    find = Segmenter.find
+
+    def find_or_skip(name=None):
+        try:
+            return find(name)
+        except SpeechmaniError as error:
+            if name is None:
+                pytest.skip(str(error))
+            raise
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Segmenter, "find", staticmethod(find_or_skip))
         yield
 
 

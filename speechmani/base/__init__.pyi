@@ -5,7 +5,9 @@ from ._errors import warn as warn
 from ._files import replacing as replacing
 from ._files import staged_folder as staged_folder
 from ._options import AligningOptions as AligningOptions
+from ._options import CheckingOptions as CheckingOptions
 from ._options import CorpusOptions as CorpusOptions
+from ._options import DiarizingOptions as DiarizingOptions
 from ._options import FeatureOptions as FeatureOptions
 from ._options import LabellerOptions as LabellerOptions
 from ._options import LearningOptions as LearningOptions
@@ -15,6 +17,7 @@ from ._options import Option as Option
 from ._options import PriorOptions as PriorOptions
 from ._options import ReadingOptions as ReadingOptions
 from ._options import RunningOptions as RunningOptions
+from ._options import SpeakerOptions as SpeakerOptions
 from ._options import StartingOptions as StartingOptions
 from ._options import StrPath as StrPath
 from ._options import TrainingOptions as TrainingOptions

@@ -11,6 +11,7 @@ READING = "Reading the corpus"
 FEATURES = "Features"
 LEARNING = "Learning"
 TRANSCRIPTS = "Transcripts"
+SPEAKERS = "Speakers"
 RUNNING = "Running"
 
 
@@ -141,6 +142,23 @@ class MethodOptions(TypedDict, total=False):
     ]
 
 
+class SegmenterOptions(TypedDict, total=False):
+    segmenter: Annotated[
+        StrPath | None,
+        Option(SPEAKERS, "A copy of the pretrained model that finds speech.", "HUB_ID|FOLDER"),
+    ]
+
+
+class SpeakerOptions(SegmenterOptions, total=False):
+    speaker: Annotated[
+        str | Sequence[str] | None, Option(SPEAKERS, "Keep to this speaker's speech.", "NAME")
+    ]
+    speaker_count: Annotated[
+        int | None,
+        Option(SPEAKERS, "How many people speak, if nothing names them.", "N", "find out", 1),
+    ]
+
+
 class CorpusOptions(ReadingOptions, FeatureOptions, RunningOptions, total=False):
     """The keywords of every job on a corpus. Each is the command-line option of its name.
 
@@ -149,8 +167,14 @@ class CorpusOptions(ReadingOptions, FeatureOptions, RunningOptions, total=False)
     """
 
 
-class MeasuringOptions(ReadingOptions, RunningOptions, total=False):
-    """The keywords of `measure`: how to read the corpus, and where to run."""
+class MeasuringOptions(ReadingOptions, SpeakerOptions, RunningOptions, total=False):
+    """The keywords of `measure`: how to read the corpus, whom to keep to, and where to run."""
+
+
+class DiarizingOptions(ReadingOptions, SegmenterOptions, RunningOptions, total=False):
+    """The keywords of `speakers`: how to read the corpus, its two models, and where to run."""
+
+    encoder: Annotated[StrPath | None, Option(SPEAKERS, "A copy of whisper-base.", "HUB_ID|FOLDER")]
 
 
 class StartingOptions(CorpusOptions, PriorOptions, total=False):
@@ -161,12 +185,16 @@ class LearningOptions(StartingOptions, MethodOptions, total=False):
     """The keywords of `evaluate`: `StartingOptions`, and how to learn."""
 
 
-class AligningOptions(StartingOptions, TranscriptOptions, total=False):
-    """The keywords of `align` and `check`: `StartingOptions`, and how to read transcripts."""
+class CheckingOptions(StartingOptions, TranscriptOptions, total=False):
+    """The keywords of `check`: `StartingOptions`, and how to read transcripts."""
 
 
-class TrainingOptions(LearningOptions, TranscriptOptions, total=False):
-    """The keywords of `label` and `train`: `LearningOptions`, and how to read transcripts."""
+class AligningOptions(CheckingOptions, SpeakerOptions, total=False):
+    """The keywords of `align`: `CheckingOptions`, and whom to keep to."""
+
+
+class TrainingOptions(LearningOptions, TranscriptOptions, SpeakerOptions, total=False):
+    """The keywords of `label` and `train`: `LearningOptions`, transcripts and speakers."""
 
 
 class LabellerOptions(FeatureOptions, PriorOptions, MethodOptions, RunningOptions, total=False):

@@ -24,6 +24,8 @@ def align(
     Example: `speechmani align recordings aligned --spelling rules.txt`
     """
     result = jobs.align(corpus, out, format=kind, overwrite=overwrite, **context.obj)
+    if result.voices:
+        say(result.voices)
     found = [(name, tier) for tiers in result.tiers.values() for name, tier in tiers.items()]
     words = sum(len(tier) for name, tier in found if name.endswith("words"))
     say(f"Aligned {counted(words, 'word')} in {counted(len(result.tiers), 'recording')}.")

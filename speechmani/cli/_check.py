@@ -1,11 +1,11 @@
 import typer
 
 from speechmani import jobs
-from speechmani.base import AligningOptions, counted, duration
+from speechmani.base import CheckingOptions, counted, duration
 from speechmani.cli._console import INPUT_PROBLEM, say, show_table
 from speechmani.cli._options import CorpusArgument
 
-OPTIONS = AligningOptions
+OPTIONS = CheckingOptions
 MOST_WORDS = 30
 
 

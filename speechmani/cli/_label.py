@@ -35,6 +35,8 @@ def label(
     Example: `speechmani label recordings results`
     """
     result = jobs.label(corpus, out, model=model, format=kind, overwrite=overwrite, **context.obj)
+    if result.voices:
+        say(result.voices)
     predicted = sum(
         segment.runner_up is not None and segment.label != PAUSE
         for segments in result.segments.values()

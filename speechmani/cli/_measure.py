@@ -56,6 +56,8 @@ def measure(
         overwrite=overwrite,
         **context.obj,
     )
+    if result.voices:
+        say(result.voices)
     say(f"Measured {counted(len(result.columns['flag']), 'token')}.")
     if flagged := [(flag, *counts) for flag, counts in result.flag_counts.items() if counts[0]]:
         rows = [(flag, f"{n:,} of {most:,}", percent(n / most)) for flag, n, most in flagged]

@@ -20,6 +20,8 @@ from ._problems import Problems as Problems
 from ._problems import quoted as quoted
 from ._problems import some as some
 from ._problems import stop_at_errors as stop_at_errors
+from ._reassigning import with_speaker_renamed as with_speaker_renamed
+from ._reassigning import with_turn_given as with_turn_given
 from ._records import CHECKED_TIER as CHECKED_TIER
 from ._records import PREDICTED_TIER as PREDICTED_TIER
 from ._records import Corpus as Corpus
@@ -29,6 +31,7 @@ from ._records import Token as Token
 from ._turns import by_turn as by_turn
 from ._turns import excerpts as excerpts
 from ._turns import rejoined as rejoined
+from .audio._samples import channel_powers as channel_powers
 from .audio._samples import read_blocks as read_blocks
 from .audio._samples import read_samples as read_samples
 from .audio._samples import write_audio as write_audio

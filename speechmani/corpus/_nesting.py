@@ -24,6 +24,7 @@ NESTED_LEVELS: tuple[Level, ...] = ("phones", "words", "utterances", "turns")
 """From the inside out."""
 
 _LONGEST_PAUSE_IN_TURN_S = 1.0
+_LONGEST_INTERJECTION_S = 1.5
 
 
 def with_turns(annotation: Annotation) -> Annotation:
@@ -127,6 +128,8 @@ def _given_to_turns(annotation: Annotation) -> Annotation:
         for item in items:
             candidates = [key.speaker] if key.speaker or "" in turns else list(turns)
             talking = [s for s in candidates if _labelled_around(turns.get(s, ()), item)]
+            if key == ("", "utterances") and "" not in turns:
+                talking = _main_talker(turns, item)
             if not key.speaker and talking:
                 adopted[TierKey(talking[0], key.level)].append(item)
             elif (
@@ -144,6 +147,21 @@ def _given_to_turns(annotation: Annotation) -> Annotation:
         )
         kept[key] = reduce(overlay, layers)
     return Annotation.from_tiers(kept)
+
+
+def _main_talker(turns: Mapping[str, Sequence[Segment]], utterance: Segment) -> list[str]:
+    """Whoever says nearly all of it. A transcript of a whole conversation stays nobody's."""
+    spoken_s = {
+        speaker: sum(
+            min(turn.end, utterance.end) - max(turn.start, utterance.start)
+            for turn in overlapping(own, utterance)
+            if turn.label
+        )
+        for speaker, own in turns.items()
+    }
+    total_s = sum(spoken_s.values())
+    least_s = max(total_s / 2, total_s - _LONGEST_INTERJECTION_S)
+    return [speaker for speaker, seconds in spoken_s.items() if seconds > least_s]
 
 
 def _fitted(outer: list[Segment], inner: list[Segment]) -> tuple[list[Segment], list[Segment]]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -57,7 +57,8 @@ class Recording:
     and None is the mean of all. `segments` are the phones: sorted, inside the audio, normalised
     and mapped, and apart unless their speakers differ. Time that they leave out is unlabelled.
     With `turns`, `utterances`, `words` and `vot` they make up the `annotation`, and `speaker` says
-    whose the items are that name nobody.
+    whose the items are that name nobody. Its `speaker_status` is ``assumed`` if nothing named them,
+    and ``unsorted`` if the corpus proved to hold several voices that cannot be told apart.
 
     With `tokens_only`, the segments are all that is to be labelled. `tiers` are those of the
     annotation file, untouched. `offered` are the stretches that worksheets have already put to the
@@ -83,6 +84,7 @@ class Recording:
     vot: tuple[Segment, ...] = field(default=(), repr=False)
     offset_s: float | None = field(default=None, repr=False)
     excerpt_of: str | None = field(default=None, repr=False)
+    speaker_status: Literal["named", "assumed", "unsorted"] = field(default="named", repr=False)
 
     @property
     def file(self) -> str:

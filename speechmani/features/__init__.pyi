@@ -5,6 +5,7 @@ from ._cache import clear_cache as clear_cache
 from ._cache import digest as digest
 from ._cache import passing_entry as passing_entry
 from ._cache_entry import CacheEntry as CacheEntry
+from ._errors import SetupError as SetupError
 from ._extraction import extract_frames as extract_frames
 from ._frames import Frames as Frames
 from ._front_end import FrontEnd as FrontEnd
@@ -28,6 +29,9 @@ from .extractors import Whisper as Whisper
 from .extractors import choose_front_end as choose_front_end
 from .extractors import front_end_from_json as front_end_from_json
 from .extractors import front_end_to_json as front_end_to_json
+from .extractors._hub import model_folder as model_folder
+from .extractors._hub import weights_digest as weights_digest
+from .extractors._whisper import WhisperEncoder as WhisperEncoder
 from .extractors._whisper_network import STRIDE as STRIDE
 from .extractors._whisper_network import WhisperNetwork as WhisperNetwork
 from .extractors._whisper_network import whisper_spectra as whisper_spectra

@@ -37,7 +37,9 @@ from ._measure import MeasureResult as MeasureResult
 from ._measure import MeasuringOptions as MeasuringOptions
 from ._measure import measure as measure
 from ._options import AligningOptions as AligningOptions
+from ._options import CheckingOptions as CheckingOptions
 from ._options import CorpusOptions as CorpusOptions
+from ._options import DiarizingOptions as DiarizingOptions
 from ._options import LearningOptions as LearningOptions
 from ._options import StartingOptions as StartingOptions
 from ._options import TrainingOptions as TrainingOptions
@@ -47,6 +49,8 @@ from ._score import PhoneScore as PhoneScore
 from ._score import Reliability as Reliability
 from ._score import Scores as Scores
 from ._score import score as score
+from ._speakers import SpeakersResult as SpeakersResult
+from ._speakers import speakers as speakers
 from ._suggest import SuggestResult as SuggestResult
 from ._suggest import suggest as suggest
 from ._synth import SynthesizedFile as SynthesizedFile

@@ -9,6 +9,7 @@ from speechmani.base import AligningOptions, Segment, StrPath, data_frame, step
 from speechmani.corpus import Annotation, output_folder, overlaid, tier_name, write_table
 from speechmani.jobs._results import open_results
 from speechmani.jobs._transcripts import aligned, open_transcribed
+from speechmani.jobs._voices import sort_voices
 from speechmani.phones import Disagreement
 from speechmani.report import REPORT_NAME, write_alignment_report
 
@@ -27,6 +28,7 @@ class AlignResult:
     path. `unspelt` counts the words that got no phones. `disagreements` are the places where the
     transcript and the audio seem to differ, the worst first. `misfits` name the recordings whose
     transcripts do not fit their sound at all.
+    `voices` says who was heard, if nothing named the speakers.
     """
 
     tiers: Mapping[str, Mapping[str, tuple[Segment, ...]]] = field(repr=False)
@@ -35,6 +37,7 @@ class AlignResult:
     skipped: tuple[str, ...]
     report: Path
     misfits: tuple[str, ...] = ()
+    voices: str = ""
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each word and each phone. This needs pandas."""
@@ -70,6 +73,7 @@ def align(
     staged = output_folder(folder, [REPORT_NAME, DISAGREEMENTS_NAME], overwrite=overwrite)
     with open_transcribed(corpus, options, AligningOptions, always=True) as opened, staged as stage:
         results = open_results(opened, folder, format, overwrite)
+        voices = sort_voices(opened, options)
         transcripts, found = aligned(opened, options)
         opened.add_problems(transcripts.untranscribed(opened.whole))
         kept = {
@@ -94,6 +98,7 @@ def align(
         unspelt=dict(transcripts.unspelt.most_common()),
         disagreements=found.disagreements,
         skipped=opened.skipped,
+        voices=voices,
         report=folder / REPORT_NAME,
         misfits=tuple(map(str, found.misfits)),
     )

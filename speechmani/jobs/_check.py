@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
-from speechmani.base import PAUSE, UNKNOWN, AligningOptions, Segment, StrPath, map_workers
+from speechmani.base import PAUSE, UNKNOWN, CheckingOptions, Segment, StrPath, map_workers
 from speechmani.corpus import FileError, Problem, Recording, read_blocks
 from speechmani.jobs._transcripts import (
     asks_for_transcripts,
@@ -81,10 +81,10 @@ class CheckResult:
         return all(problem.severity == "warning" for problem in self.problems)
 
 
-def check(corpus: StrPath, **options: Unpack[AligningOptions]) -> CheckResult:
+def check(corpus: StrPath, **options: Unpack[CheckingOptions]) -> CheckResult:
     """Read a corpus as the other jobs would, and decode all its audio. Nothing is written.
 
-    `options` are those of `AligningOptions`. Bad files are listed in the result, never raised.
+    `options` are those of `CheckingOptions`. Bad files are listed in the result, never raised.
 
     >>> from pathlib import Path
     >>> from speechmani import jobs
@@ -92,7 +92,7 @@ def check(corpus: StrPath, **options: Unpack[AligningOptions]) -> CheckResult:
     >>> print(jobs.check(".").problems[0])
     take.wav: the file is empty (0 bytes). Copy it again, or remove it.
     """
-    with open_transcribed(corpus, options, AligningOptions, quiet=True) as opened:
+    with open_transcribed(corpus, options, CheckingOptions, quiet=True) as opened:
         read = opened.whole
         damage = list(map_workers(_damage, read.recordings, "Decoding audio"))
     sound = [r for r, problem in zip(read.recordings, damage, strict=True) if problem is None]

@@ -18,6 +18,7 @@ from speechmani.corpus import PREDICTED_TIER, output_folder
 from speechmani.jobs._learning import frames_to_learn_from
 from speechmani.jobs._results import open_results
 from speechmani.jobs._transcripts import open_transcribed, use_transcripts
+from speechmani.jobs._voices import sort_voices
 from speechmani.phones import Learning, Trainer, load_model
 from speechmani.report import REPORT_NAME, write_label_report
 
@@ -34,6 +35,7 @@ class LabelResult:
     was left out, and `unlabelled` whether the unlabelled audio was learned from. `checked` counts
     the segments that the user has corrected or confirmed in the results. `misfits` name the
     recordings that hold no speech, or that do not fit the phones.
+    `voices` says who was heard, if nothing named the speakers.
     """
 
     segments: Mapping[str, tuple[Segment, ...]] = field(repr=False)
@@ -43,6 +45,7 @@ class LabelResult:
     unlabelled: str = ""
     checked: int = 0
     misfits: tuple[str, ...] = ()
+    voices: str = ""
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each segment. This needs pandas."""
@@ -82,6 +85,7 @@ def label(
     front_end = None if trained is None else trained.front_end
     with open_transcribed(corpus, options, TrainingOptions, trained_on=front_end) as opened:
         results = open_results(opened, folder, format, overwrite)
+        voices = sort_voices(opened, options)
         with output_folder(folder, [REPORT_NAME], overwrite=overwrite) as stage:
             credit = use_transcripts(opened, options)
             if trained is None:
@@ -115,6 +119,7 @@ def label(
         segments={each.name: stored[each.name].phones for each in labelled},
         duration_s=sum(recording.duration_s for recording in labelled),
         skipped=opened.skipped,
+        voices=voices,
         report=folder / REPORT_NAME,
         unlabelled=unlabelled,
         misfits=tuple(map(str, labelling.misfits)),

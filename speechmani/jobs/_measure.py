@@ -27,6 +27,7 @@ from speechmani.corpus import (
     write_workbook,
 )
 from speechmani.jobs._open_corpus import corpus_options, open_corpus
+from speechmani.jobs._voices import sort_voices
 from speechmani.jobs._vot_marks import VotMarks
 from speechmani.measure import (
     VOICE_QUALITY,
@@ -56,6 +57,7 @@ class MeasureResult:
     """The `columns` of the `table` that was written, and a sentence for a paper's `methods`.
 
     `flag_counts` gives, for each flag, how many tokens have it and how many could.
+    `voices` says who was heard, if nothing named the speakers.
     """
 
     columns: Mapping[str, Sequence[str | float | None]] = field(repr=False)
@@ -64,6 +66,7 @@ class MeasureResult:
     table: Path
     report: Path
     flag_counts: Mapping[str, tuple[int, int]] = field(default_factory=dict, repr=False)
+    voices: str = ""
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each token. This needs pandas."""
@@ -109,9 +112,11 @@ def measure(
     staged = output_folder(folder, [TABLE_NAME, report], overwrite=overwrite, series=figures)
     opening = open_corpus(corpus, keep_early_labels=True, keep_predictions=is_drafted, **reading)
     with opening as opened, staged as stage:
+        voices = sort_voices(opened, options)
         marks = VotMarks(folder, opened.whole, overwrite=overwrite)
-        recordings = marks.recordings
-        tokens = [token for each in recordings for token in tokens_of(each)]
+        files = {each.file for each in opened.corpus.recordings}
+        recordings = [each for each in marks.recordings if each.name in files]
+        tokens = [t for each in recordings for t in tokens_of(each) if opened.wants(t.speaker)]
         if by:
             require_grouping_column(by, tokens)
         if not (tracks or tokens):
@@ -138,7 +143,7 @@ def measure(
         for flag, is_so in measured.flagged.items()
     }
     paths = folder / TABLE_NAME, folder / report
-    return MeasureResult(columns, methods, opened.skipped, *paths, counts)
+    return MeasureResult(columns, methods, opened.skipped, *paths, counts, voices)
 
 
 def _report_name(folder: Path) -> str:

@@ -1,5 +1,6 @@
 """The first step of every job on a corpus."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,6 +10,7 @@ from speechmani.base import (
     CorpusOptions,
     LearningOptions,
     ReadingOptions,
+    SpeechmaniError,
     StrPath,
     chosen,
     require_known,
@@ -24,6 +26,7 @@ from speechmani.corpus import (
     by_turn,
     read_corpus,
     rejoined,
+    some,
     stop_at_errors,
 )
 from speechmani.features import Frames, FrontEnd, choose_front_end, extract_frames
@@ -45,7 +48,7 @@ class OpenCorpus:
     ) -> None:
         self.whole, self.corpus, self.front_end = whole, by_turn(whole), front_end
         self.seed, self._strict = options.get("seed", 0), options.get("strict", False)
-        self._quiet = quiet
+        self._quiet, self._speakers = quiet, frozenset[str]()
 
     @property
     def skipped(self) -> tuple[str, ...]:
@@ -54,6 +57,22 @@ class OpenCorpus:
     def use(self, whole: Corpus) -> None:
         """Go on with these recordings and annotations."""
         self.whole, self.corpus = whole, by_turn(whole)
+        wanted = tuple(each for each in self.corpus.recordings if self.wants(each.speaker))
+        self.corpus = replace(self.corpus, recordings=wanted)
+
+    def keep_to(self, speakers: Sequence[str]) -> None:
+        """Leave everyone else out of `corpus`. Capitals do not count."""
+        known = sorted({each.speaker for each in self.corpus.recordings})
+        for name in speakers:
+            if _folded(name) not in map(_folded, known):
+                raise SpeechmaniError(
+                    f"--speaker {name}: nobody has this name. The speakers are {some(known, 12)}."
+                )
+        self._speakers = frozenset(map(_folded, speakers))
+        self.use(self.whole)
+
+    def wants(self, speaker: str) -> bool:
+        return not self._speakers or _folded(speaker) in self._speakers
 
     def annotated(self, found: Mapping[str, Annotation]) -> list[Recording]:
         """The whole recordings in which something was `found`, under the names in `corpus`."""
@@ -124,6 +143,10 @@ def corpus_options(options: Mapping[str, Any], group: Any = LearningOptions) -> 
     """Those among a job's `group` of options that say how to open the corpus."""
     require_known(options, group)
     return chosen(options, CorpusOptions)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip()).casefold()
 
 
 def _warn_of(problems: Sequence[Problem]) -> None:

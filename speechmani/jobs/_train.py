@@ -13,6 +13,7 @@ from speechmani.base import (
 )
 from speechmani.jobs._learning import frames_to_learn_from
 from speechmani.jobs._transcripts import open_transcribed, use_transcripts
+from speechmani.jobs._voices import sort_voices
 from speechmani.phones import (
     MODEL_FILE,
     Trainer,
@@ -45,6 +46,7 @@ def train(corpus: StrPath, model: StrPath, **options: Unpack[TrainingOptions]) -
     MODEL_FILE.refuse_to_replace_other_files(path)
     with open_transcribed(corpus, options, TrainingOptions) as opened, replacing(path) as scratch:
         scratch.touch()  # An unwritable place is refused before the slow work.
+        sort_voices(opened, options)
         use_transcripts(opened, options)
         frames, learning = frames_to_learn_from(opened, options)
         recordings = opened.corpus.recordings

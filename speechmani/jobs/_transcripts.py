@@ -6,7 +6,7 @@ from typing import Any
 
 from speechmani.base import (
     PAUSE,
-    AligningOptions,
+    CheckingOptions,
     SpeechmaniError,
     StrPath,
     TrainingOptions,
@@ -40,7 +40,7 @@ def asks_for_transcripts(options: TranscriptOptions) -> bool:
 
 
 def open_transcribed(
-    folder: StrPath, options: AligningOptions, group: Any, *, always: bool = False, **settings: Any
+    folder: StrPath, options: CheckingOptions, group: Any, *, always: bool = False, **settings: Any
 ) -> AbstractContextManager[OpenCorpus]:
     """Open the corpus of a job whose `group` of options may name transcripts."""
     reading = corpus_options(options, group)
@@ -51,7 +51,7 @@ def open_transcribed(
 
 def use_transcripts(opened: OpenCorpus, options: TrainingOptions) -> str:
     """Make labels of the transcripts, if the options ask for that. Give any credit due."""
-    aligning = chosen(options, AligningOptions)
+    aligning = chosen(options, CheckingOptions)
     if not asks_for_transcripts(options):
         mention_transcripts(opened.whole, aligning)
         return ""
@@ -67,14 +67,14 @@ def use_transcripts(opened: OpenCorpus, options: TrainingOptions) -> str:
     return alignment.credit
 
 
-def speller_for(corpus: Corpus, options: AligningOptions) -> Speller:
+def speller_for(corpus: Corpus, options: CheckingOptions) -> Speller:
     inventory = as_inventory(options.get("inventory"))
     phones = {s.label for recording in corpus.recordings for s in recording.segments}
     phones |= set(inventory.sounds if inventory else ())
     return Speller(options.get("spelling"), options.get("dictionary"), phones)
 
 
-def transcripts_of(corpus: Corpus, options: AligningOptions) -> Transcripts:
+def transcripts_of(corpus: Corpus, options: CheckingOptions) -> Transcripts:
     return find_transcripts(corpus, speller_for(corpus, options))
 
 
@@ -101,7 +101,7 @@ def spelling_problems(corpus: Corpus, transcripts: Transcripts) -> list[Problem]
 
 
 def aligned(
-    opened: OpenCorpus, options: AligningOptions, *, goes_on: bool = False
+    opened: OpenCorpus, options: CheckingOptions, *, goes_on: bool = False
 ) -> tuple[Transcripts, Alignment]:
     """The whole recordings' transcripts, and the alignment under the names in `opened.corpus`.
 
@@ -136,7 +136,7 @@ def _with_aligned_labels(corpus: Corpus, alignment: Alignment) -> dict[str, Anno
     return found
 
 
-def mention_transcripts(corpus: Corpus, options: AligningOptions) -> None:
+def mention_transcripts(corpus: Corpus, options: CheckingOptions) -> None:
     """Say so if recordings without phone labels have transcripts that are going unused."""
     bare = replace(corpus, recordings=tuple(r for r in corpus.recordings if not r.segments))
     if count := len(transcripts_of(bare, options).utterances):

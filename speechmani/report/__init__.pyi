@@ -14,6 +14,7 @@ from ._manifold import write_manifold_report as write_manifold_report
 from ._page import PALETTE as PALETTE
 from ._page import REPORT_NAME as REPORT_NAME
 from ._page import spread as spread
+from ._speakers import write_speakers_report as write_speakers_report
 from ._spectrogram import spectrogram_image as spectrogram_image
 from ._spectrogram import spectrogram_levels_db as spectrogram_levels_db
 from .measure._figure_files import FIGURES_FOLDER as FIGURES_FOLDER

@@ -55,6 +55,7 @@ class Annotator:
         recording = replace(
             recording.with_annotation(annotation),
             speaker=speakers.own,
+            speaker_status="assumed" if speakers.is_assumed else "named",
             tokens_only=any(table.has_unlabelled_tokens for table in tables.values()),
             tiers=_kept_tiers(files, annotation),
             offered=tuple(in_order({_to_end(s, recording) for s in offered})),

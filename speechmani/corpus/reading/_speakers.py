@@ -24,10 +24,14 @@ _NUMBERED = re.compile(r"(speaker|spkr?)[ _-]?0?\d", re.IGNORECASE)
 
 
 class Speakers(NamedTuple):
-    """A recording's `own` speaker, and the `names` to give those whom its files name."""
+    """A recording's `own` speaker, and the `names` to give those whom its files name.
+
+    If nothing names its speaker, that `is_assumed` to be the corpus's only one.
+    """
 
     own: str
     names: dict[str, str]
+    is_assumed: bool = False
 
 
 def name_speakers(
@@ -41,7 +45,7 @@ def name_speakers(
 
     The first of those wins. Unless turns are stated, a lone speaker's items need name nobody.
     """
-    folders = _by_subfolder(layout.audio, root.name)
+    folders = _by_subfolder(layout.audio)
     matched = {} if pattern is None else _by_pattern(root, layout, pattern, problems)
     tables = [layer for layer in reversed(layout.layers) if isinstance(layer, LabelTable)]
     seen = Counter(s for own in files.values() for s in {s for f in own for s in f.speakers})
@@ -58,8 +62,8 @@ def name_speakers(
             result[name] = Speakers(stem, {s: f"{stem}/{s}" if s in local else s for s in everyone})
             continue
         tiers = [{s for s in names if not _PLACEHOLDER.fullmatch(s)} for names in stated]
-        choices = (*listed, {matched.get(name, "")} - {""}, kaldi, *tiers, {folders[name]})
-        speaker, *others = sorted(next(filter(None, choices)))
+        choices = (*listed, {matched.get(name, "")} - {""}, kaldi, *tiers, {folders[name]} - {""})
+        speaker, *others = sorted(next(filter(None, choices), [normalise(root.name) or "speaker"]))
         if others:
             problems.add(
                 layout.audio[name],
@@ -68,7 +72,8 @@ def name_speakers(
             )
             speaker = stem
         has_turns = any("turns" in file.levels for file in own)
-        result[name] = Speakers(speaker, dict.fromkeys(everyone, speaker if has_turns else ""))
+        names = dict.fromkeys(everyone, speaker if has_turns else "")
+        result[name] = Speakers(speaker, names, is_assumed=not any(choices))
     return result
 
 
@@ -103,16 +108,15 @@ def _by_pattern(root: Path, layout: Layout, pattern: str, problems: Problems) ->
     return found
 
 
-def _by_subfolder(names: Iterable[str], root_name: str) -> dict[str, str]:
+def _by_subfolder(names: Iterable[str]) -> dict[str, str]:
     """The part of each folder's path that tells it from the others.
 
-    >>> _by_subfolder(["wav/ana/1.wav", "wav/ben/1.wav"], "corpus")
+    >>> _by_subfolder(["wav/ana/1.wav", "wav/ben/1.wav"])
     {'wav/ana/1.wav': 'ana', 'wav/ben/1.wav': 'ben'}
     """
     folders = {n: [p for p in n.split("/")[:-1] if not is_kind_folder(p)] for n in names}
     levels = zip(*folders.values(), strict=False)
     shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
     return {
-        name: normalise("/".join(parts[shared:] or parts[-1:]) or root_name or "speaker")
-        for name, parts in folders.items()
+        name: normalise("/".join(parts[shared:] or parts[-1:])) for name, parts in folders.items()
     }

@@ -10,6 +10,7 @@ from speechmani.corpus._intervals import in_order, overlapping, overlay, same_ti
 from speechmani.corpus._labels import normalise
 from speechmani.corpus._nesting import nested, with_edges_following
 from speechmani.corpus._overlaying import overlay_tier
+from speechmani.corpus._reassigning import with_speaker_renamed, with_turn_given
 
 Tiers = Mapping[TierKey, Sequence[Segment]]
 
@@ -32,11 +33,21 @@ class Corrections:
         self.annotation, self.taken = annotation, dict(taken)
         self.conflicts: dict[TierKey, list[Segment]] = defaultdict(list)
 
-    def take(self, copy: str, shown: Tiers, edits: Tiers, within_s: float) -> None:
+    def take(
+        self,
+        copy: str,
+        shown: Tiers,
+        edits: Tiers,
+        within_s: float,
+        speakers: Mapping[str, str] | None = None,
+    ) -> None:
         """`edits` were made to the `copy` of a file that had `shown` these tiers.
 
-        The file kept their times to `within_s`.
+        The file kept their times to `within_s`, and gives these `speakers` new names.
         """
+        for old, name in (speakers or {}).items():
+            self.annotation = with_speaker_renamed(self.annotation, old, name)
+            shown, edits = (_renamed(each, old, name) for each in (shown, edits))
         tiers, before = self.annotation.tiers(), self.taken.get(copy, Annotation()).tiers()
         accepted: dict[TierKey, list[Segment]] = {}
         for key, edited in edits.items():
@@ -53,8 +64,28 @@ class Corrections:
         for key, new in accepted.items():
             tiers = with_edges_following(tiers, key, self.annotation.tiers().get(key, []), new)
         if accepted:
-            self.annotation = nested(Annotation.from_tiers(tiers))
+            self.annotation = nested(_reassigned(Annotation.from_tiers(tiers)))
             self.taken[copy] = Annotation.from_tiers(before)
+
+
+def _renamed(tiers: Tiers, old: str, new: str) -> Tiers:
+    found = {key: items for key, items in tiers.items() if key.speaker != old}
+    for level in (key.level for key in tiers if key.speaker == old):
+        key, items = TierKey(new, level), tiers[TierKey(old, level)]
+        if level == "turns":
+            items = [replace(turn, label=new) if turn.label == old else turn for turn in items]
+        found[key] = overlay(found.get(key, ()), items)
+    return found
+
+
+def _reassigned(annotation: Annotation) -> Annotation:
+    """A turn goes to the speaker whose name has been typed in it, whatever its capitals."""
+    known = {name.casefold(): name for name in annotation.speakers}
+    for turn in annotation.turns:
+        if turn.source == "checked" and turn.speaker and turn.label not in ("", turn.speaker):
+            speaker = known.setdefault(turn.label.casefold(), turn.label)
+            annotation = with_turn_given(annotation, turn, speaker)
+    return annotation
 
 
 class _Merge:

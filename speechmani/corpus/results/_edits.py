@@ -24,11 +24,15 @@ _MARKED_SHARE = 0.9
 
 @dataclass(frozen=True)
 class Edits:
-    """`renamed` are the new names of our tiers. `rest` are the tiers that are not ours."""
+    """`renamed` are the new names of our tiers. `rest` are the tiers that are not ours.
+
+    Renaming a tier of turns renames its speaker: `speakers` are the new names, by the old.
+    """
 
     shown: dict[TierKey, Sequence[Segment]]
     changed: dict[TierKey, list[Segment]]
     renamed: dict[TierKey, str]
+    speakers: dict[str, str]
     rest: list[Tier]
 
 
@@ -38,7 +42,8 @@ def find_edits(found: Sequence[Tier], origin: Sequence[Tier], *, tokens_only: bo
     paired = {key: now for key, was in ours.items() if (now := _take_named(rest, was.name))}
     strangers = [tier for tier in rest if not any(_is_named(tier, was.name) for was in origin)]
     renamed = {}
-    for key in [key for key in ours if key not in paired]:
+    # A speaker's turns may have the edges of their text, so the turns are looked for last.
+    for key in sorted(ours.keys() - paired, key=lambda key: (key.level == "turns", key)):
         if now := _take_alike(strangers, ours[key]):
             rest.remove(now)
             paired[key], renamed[key] = now, now.name
@@ -48,7 +53,9 @@ def find_edits(found: Sequence[Tier], origin: Sequence[Tier], *, tokens_only: bo
         for key, now in paired.items()
     }
     shown = {key: tier.segments for key, tier in ours.items()}
-    return Edits(dict(shown), changed, renamed, rest)
+    voices = [key for key in renamed if key.level == "turns" and key.speaker]
+    speakers = {key.speaker: normalise(renamed.pop(key)) or key.speaker for key in voices}
+    return Edits(dict(shown), changed, renamed, speakers, rest)
 
 
 def is_marks(tier: Tier) -> bool:

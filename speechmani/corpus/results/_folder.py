@@ -20,6 +20,7 @@ from speechmani.corpus.results._places import Places, results_stem
 from speechmani.corpus.results._record import read_record
 from speechmani.corpus.results._recording_results import FOREIGN, RecordingResults
 from speechmani.corpus.results._segments_table import TABLE_NAME, SegmentsTable, is_results_table
+from speechmani.corpus.results._turns_table import TURNS_NAME
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def has_results(folder: Path) -> bool:
 class Results:
     """The annotation of each of the `recordings` in `folder`, which need not exist yet.
 
-    The TextGrids, ELAN files and segments.csv are views of it, in which the user makes corrections.
+    The TextGrids, ELAN files and tables are views of it, in which the user makes corrections.
     Those and the user's own tiers survive every write. A write that would lose anything else is
     refused, unless `overwrite`. With `elan`, each recording gets an ELAN file.
 
@@ -134,7 +135,7 @@ class Results:
                         self._write(state, state.annotation, table, None)
                 _warn_of_own_tiers(state)
             self._require_listed(table, listed)
-            table.write([(self._recordings[name], each) for name, each in stored.items()])
+            self._write_tables(table, stored)
             if table.is_garbled:
                 warn(
                     f"{table.path}: a spreadsheet had garbled some letters, which are now put "
@@ -161,7 +162,16 @@ class Results:
             if (table := self._writable_table()).edited_stems:
                 self.write([])  # The table's own corrections must be stored first.
             else:
-                table.write([(self._recordings[name], each) for name, each in stored.items()])
+                self._write_tables(table, stored)
+
+    def _write_tables(self, table: SegmentsTable, stored: Mapping[str, Annotation]) -> None:
+        results = [(self._recordings[name], each) for name, each in stored.items()]
+        table.write(results)
+        if table.turns.foreign and not self._overwrite:
+            if any(turn.source != "given" for each in stored.values() for turn in each.turns):
+                raise refusal(table.turns.foreign[0], FOREIGN)
+        else:
+            table.turns.write(results)
 
     @cached_property
     def _places(self) -> Places:
@@ -213,15 +223,16 @@ class Results:
 
     def _table(self) -> SegmentsTable:
         """Reading one recording must not cost a pass over a table that has not been touched."""
-        path = self.folder / TABLE_NAME
-        status = path.stat() if path.is_file() else None
-        stamp = status and (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        paths = self.folder / TABLE_NAME, self.folder / TURNS_NAME
+        statuses = (path.stat() for path in paths if path.is_file())
+        stamp = [(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in statuses]
         if self._cached is None or self._cached[0] != stamp:
             self._cached = stamp, SegmentsTable(self.folder)
         return self._cached[1]
 
     def _writable_table(self) -> SegmentsTable:
         require_writable(self.folder / TABLE_NAME)
+        require_writable(self.folder / TURNS_NAME)
         self._cached = None
         table = self._table()
         if table.fault and not self._overwrite:
@@ -229,6 +240,8 @@ class Results:
             raise refusal(table.path, cause if has_results(self.folder) else FOREIGN)
         if table.doubts and not self._overwrite:
             raise refusal(table.path, table.doubts[0])
+        if table.turns.doubts and not self._overwrite:
+            raise refusal(*table.turns.doubts[0])
         return table
 
     def _require_listed(self, table: SegmentsTable, listed: set[str]) -> None:

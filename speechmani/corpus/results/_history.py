@@ -95,7 +95,8 @@ class History:
             labelled = (_rounded(*entry[:4]) for entry in entries if entry[3])
             return sum(
                 -1
-                if e in found or e[1:] in renamed
+                # A turn is labelled with its tier's name, and so outlasts a renaming of the tier.
+                if e in found or e[1:] in (labels if e[3] == e[0] else renamed)
                 else _MISSING_MARK
                 if e[0] == CHECKED_TIER
                 else 1

@@ -29,6 +29,7 @@ from speechmani.corpus.results._record import Record, read_record, record_path, 
 from speechmani.corpus.results._segments_table import TABLE_PRECISION_S, SegmentsTable
 from speechmani.corpus.results._table_edits import table_edits
 from speechmani.corpus.results._textgrid import stamp_for, stamp_of, textgrid_bytes
+from speechmani.corpus.results._turns_table import TURNS_PRECISION_S
 from speechmani.corpus.results._views import Views
 
 FOREIGN = "a file that speechmani did not write"
@@ -208,6 +209,9 @@ class RecordingResults:
         if self.listed_as in self._table.edited_stems:
             edits = table_edits(self._table, self.listed_as, self.annotation)
             self._corrections.take(f"table {self._table.number}", *edits, TABLE_PRECISION_S)
+            turns = self._table.turns
+            edits = turns.edits_of(self.listed_as)
+            self._corrections.take(f"turns {turns.version}", *edits, TURNS_PRECISION_S)
             self.is_stale = True
 
     def _keep_conflicts(self) -> None:
@@ -232,7 +236,7 @@ class RecordingResults:
             own = [t for t in shown if not t.key or (first[t.key] == t.name) == is_first]
             edits = find_edits(rest, own, tokens_only=self.recording.tokens_only)
             copy = f"{kind} {origin.number}" + " draft" * (not is_first)
-            self._corrections.take(copy, edits.shown, edits.changed, within_s)
+            self._corrections.take(copy, edits.shown, edits.changed, within_s, edits.speakers)
             self._renamed |= edits.renamed
             rest = edits.rest
         return rest

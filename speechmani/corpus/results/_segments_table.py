@@ -25,6 +25,7 @@ from speechmani.corpus.results._table_rows import (
     read_rows,
     rows_of,
 )
+from speechmani.corpus.results._turns_table import TurnsTable
 from speechmani.corpus.tables._table import write_table
 
 TABLE_NAME = "segments.csv"
@@ -48,11 +49,12 @@ class SegmentsTable:
     `phone_edits` and `word_edits` are the rows that differ. The `fault` says why the user's edits
     cannot be known, and `doubts` name changes that a new table could not keep. Without any copy,
     the table `is_inferred`: `written` is then our best reading of what it first said.
+    `turns` is the folder's other table.
     """
 
     def __init__(self, folder: Path) -> None:
         self.path, self._copies = folder / TABLE_NAME, folder / RECORD_FOLDER / "tables"
-        self.digest = digest(self.path)
+        self.digest, self.turns = digest(self.path), TurnsTable(folder)
         names = (path.name for path in self._copies.glob("*"))
         self._numbers = sorted((int(name) for name in names if name.isdecimal()), reverse=True)
         self.number = self.latest_number = max(self._numbers, default=0)
@@ -74,7 +76,7 @@ class SegmentsTable:
 
     @property
     def edited_stems(self) -> set[str]:
-        return {*self.phone_edits, *self.word_edits}
+        return {*self.phone_edits, *self.word_edits, *self.turns.edits}
 
     @cached_property
     def written(self) -> Rows:

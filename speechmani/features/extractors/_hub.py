@@ -13,11 +13,17 @@ _CONFIG = "config.json"
 
 
 def model_folder(
-    name: str, weights: Sequence[str], revision: str | None = None, sha256: str | None = None
+    name: str,
+    weights: Sequence[str],
+    revision: str | None = None,
+    sha256: str | None = None,
+    *,
+    remedy: str = "",
 ) -> Path:
     """The folder of config.json and of one of the `weights` files, which are downloaded once.
 
     Weights that do not have the `sha256`, or the one that the hub gave, are downloaded again.
+    The `remedy` says how to do without the hub, if the model is not an encoder.
     """
     if Path(name).is_dir():
         return Path(name).resolve()
@@ -41,10 +47,12 @@ def model_folder(
             )
         if _is_damaged(path, sha256):
             failure = "its download is damaged, and could not be fetched again"
-            if _is_damaged(path := download(path.name, again=True), sha256):
+            file = next(f for f in weights if path.match(f))
+            if _is_damaged(path := download(file, again=True), sha256):
                 raise OSError("the new copy has the wrong checksum too")
     except Exception as error:  # The hub's client passes on whatever its HTTP library raises.
-        raise SetupError(f"{name}: {failure} ({_cause(error)}). {_remedies(weights)}") from error
+        remedies = f"{_connection_remedy()} {remedy or _encoder_remedy(weights)}"
+        raise SetupError(f"{name}: {failure} ({_cause(error)}). {remedies}") from error
     return path.parent
 
 
@@ -75,10 +83,13 @@ def _cause(error: BaseException) -> str:
     return f"{type(error).__name__}: {first_line(error)}"
 
 
-def _remedies(weights: Sequence[str]) -> str:
+def _connection_remedy() -> str:
     has_proxy = not {"https", "all"}.isdisjoint(getproxies())
+    return f"Check the connection{', and the proxy that this computer is set to use' * has_proxy}."
+
+
+def _encoder_remedy(weights: Sequence[str]) -> str:
     return (
-        f"Check the connection{', and the proxy that this computer is set to use' * has_proxy}. "
         f"Or copy {_CONFIG} and {weights[0]} from the model's page on huggingface.co to a folder, "
         "and give that as --encoder. Or use --features mfcc, which needs no download, but makes "
         "about twice the errors and cannot start from an inventory."

@@ -122,7 +122,7 @@ class WhisperNetwork:
             layers = tuple(_Layer.of(under(f"layers.{number}")) for number in range(LAYERS[-1]))
             return cls((first, second), under("embed_positions")["weight"], layers)
 
-    def __call__(self, spectra: np.ndarray) -> np.ndarray:
+    def __call__(self, spectra: np.ndarray, layers: range = LAYERS) -> np.ndarray:
         """Frames of at most 30 s of `whisper_spectra`. Frame j is centred on the spectrum 2j."""
         frames = spectra
         for convolve, stride in zip(self.convolutions, (1, STRIDE), strict=True):
@@ -130,11 +130,11 @@ class WhisperNetwork:
             frames = _gelu(convolve(triples.reshape(len(triples), -1)))
         frames += self.positions[: len(frames)]
         total = np.zeros_like(frames)
-        for number, layer in enumerate(self.layers, start=1):
+        for number, layer in enumerate(self.layers[: layers[-1]], start=1):
             frames = layer(frames)
-            if number in LAYERS:
+            if number in layers:
                 total += _standardised(frames)
-        return total / len(LAYERS)
+        return total / len(layers)
 
 
 def _attention(queries: np.ndarray, keys: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -1,0 +1,63 @@
+"""A quick test of whether recordings hold one voice or several."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import Enum, auto
+
+import numpy as np
+
+from speechmani.base import StrPath
+from speechmani.corpus import Recording
+from speechmani.speakers._diarization import MOST_SPEAKERS, are_too_short, lowest_rate
+from speechmani.speakers._groups import by_voice
+from speechmani.speakers._segmenter import Segmenter
+from speechmani.speakers._sorting import Sorter
+from speechmani.speakers._steps import STEP_S, Analyser
+
+_THRESHOLD = 1.5
+"""Stricter than that of `find_speakers`, since the user has not said that there are several."""
+_LEAST_AUDIO_S = 5.0
+_LEAST_VOICE_S = 2.0
+_STRETCH_S = 10.0
+_SAMPLED_SHARE, _LEAST_SAMPLED_S, _MOST_SAMPLED_S = 0.05, 60.0, 300.0
+
+
+class Voices(Enum):
+    ONE = auto()
+    SEVERAL = auto()
+    UNSORTABLE = auto()
+    """Several, in recordings that are each too short to say whose they are."""
+
+
+def check_voices(
+    recordings: Sequence[Recording], *, segmenter: StrPath | None = None, seed: int = 0
+) -> Voices:
+    """Listen to a minute, or to a twentieth of the audio, and to five minutes at most."""
+    if sum(recording.duration_s for recording in recordings) < _LEAST_AUDIO_S:
+        return Voices.ONE
+    analyser = Analyser(Segmenter.find(segmenter), None, lowest_rate(recordings), _STRETCH_S)
+    if not (analyses := analyser.analyse(_sample(recordings))[0]):
+        return Voices.ONE
+    voices = by_voice(analyses, Sorter(analyser, _THRESHOLD, seed), 1, MOST_SPEAKERS).voices
+    if sum(voice.size * STEP_S >= _LEAST_VOICE_S for voice in voices) < 2:
+        return Voices.ONE
+    return Voices.UNSORTABLE if are_too_short(analyses) else Voices.SEVERAL
+
+
+def _sample(recordings: Sequence[Recording]) -> list[Recording]:
+    """Stretches that are evenly spread over the corpus."""
+    total_s = sum(recording.duration_s for recording in recordings)
+    wanted_s = np.clip(_SAMPLED_SHARE * total_s, _LEAST_SAMPLED_S, _MOST_SAMPLED_S)
+    stretches = [
+        (recording, number * recording.duration_s / count, recording.duration_s / count)
+        for recording in recordings
+        for count in [math.ceil(recording.duration_s / _STRETCH_S)]
+        for number in range(count)
+    ]
+    count = min(len(stretches), math.ceil(len(stretches) * wanted_s / total_s))
+    return [
+        replace(recording, name=str(at), offset_s=start, duration_s=duration_s, turns=())
+        for at in np.linspace(0, len(stretches) - 1, count).astype(int)
+        for recording, start, duration_s in [stretches[at]]
+    ]

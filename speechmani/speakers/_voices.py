@@ -1,0 +1,137 @@
+"""Whether two sets of speech are by one person or by two.
+
+Two kinds of evidence are added as log odds. One is how far apart the two put the same vowels. The
+other is the segmenter's opinion, when it is played a few seconds of one and then of the other.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Self
+
+import numpy as np
+
+from speechmani.corpus import Recording
+from speechmani.features import SAMPLE_RATE
+from speechmani.speakers._segmenter import ALONE
+from speechmani.speakers._speech import Speech
+from speechmani.speakers._steps import Analyser, at_common_level
+
+Stretch = tuple[Recording, int, int]
+
+_MOST_FRAMES, _FEWEST_FRAMES = 500, 15
+_QUIET_SHARE = 0.3
+_MATCHED_CEPSTRA = 12
+_CLIPS, _CLIP_STEPS = 4, 35
+_ENOUGH_STEPS = 200
+_PAUSE = np.zeros(SAMPLE_RATE // 4, np.float32)
+_FADE = np.linspace(0, 1, 80, dtype=np.float32)
+
+# A logistic regression on pairs of clusters from made conversations: see docs/results/speakers.md.
+_CONSTANT, _PER_SHIFT, _PER_SIZE, _PER_CONTRAST = -12.9, 3.15, 1.4, 2.25
+CONTRAST_ODDS = (-1.5, 0.0, 5.4)
+"""The least, the usual and the most that the segmenter's opinion adds."""
+
+
+@dataclass(frozen=True, eq=False)
+class Voice:
+    """Speech that is thought to be one person's, who has a `name` if the user has given one.
+
+    `frames` are cepstra of its louder voiced frames. Voices that share one of their `groups` have
+    already been told apart.
+    """
+
+    analyser: Analyser
+    stretches: tuple[Stretch, ...]
+    frames: np.ndarray
+    name: str = ""
+    groups: frozenset[int] = frozenset()
+
+    @classmethod
+    def of(cls, analyser: Analyser, speech: Speech, rows: np.ndarray, name: str = "") -> Self:
+        frames = np.concatenate(speech.steps["cepstra"][rows]).astype(np.float32)
+        if (is_voiced := speech.steps["f0_hz"][rows].ravel() > 0).sum() > _FEWEST_FRAMES:
+            frames = frames[is_voiced]
+        levels, shapes = frames[:, 0], frames[:, 1:]
+        shapes = shapes[levels >= np.quantile(levels, _QUIET_SHARE)]
+        return cls(analyser, tuple(speech.stretches(rows)), _spread(shapes, _MOST_FRAMES), name)
+
+    @cached_property
+    def size(self) -> int:
+        return sum(stop - first for _, first, stop in self.stretches)
+
+    def joined(self, other: "Voice") -> "Voice":
+        total = self.size + other.size
+        frames = [_spread(v.frames, 1 + _MOST_FRAMES * v.size // total) for v in (self, other)]
+        return Voice(
+            self.analyser,
+            self.stretches + other.stretches,
+            np.vstack(frames),
+            self.name or other.name,
+            self.groups | other.groups,
+        )
+
+    @cached_property
+    def clips(self) -> list[np.ndarray]:
+        """A few seconds from each of several places."""
+        starts = np.linspace(0, max(0, self.size - _CLIP_STEPS), _CLIPS).astype(int)
+        return [at_common_level(self._sound(start, start + _CLIP_STEPS)) for start in starts]
+
+    def _sound(self, start: int, end: int) -> np.ndarray:
+        pieces = []
+        reached = accumulate(stop - first for _, first, stop in self.stretches)
+        for (recording, first, stop), upto in zip(self.stretches, reached, strict=True):
+            first, stop = max(first, stop - upto + start), min(stop, stop - upto + end)
+            if first < stop:
+                pieces.append(piece := self.analyser.read(recording, first, stop))
+                piece[: len(_FADE)] *= _FADE
+                piece[-len(_FADE) :] *= _FADE[::-1]
+        return np.concatenate(pieces)
+
+
+def spectral_odds(first: Voice, second: Voice) -> float:
+    """The log odds that they are two people, but for the segmenter's opinion."""
+    size = 1 / sum(1 / min(voice.size, _ENOUGH_STEPS) for voice in (first, second))
+    shift = _vowel_shift(first.frames, second.frames)
+    return float(_CONSTANT + _PER_SHIFT * np.log(shift + 0.2) + _PER_SIZE * np.log(size))
+
+
+def contrast_odds(first: Voice, second: Voice) -> float:
+    """What the segmenter's opinion adds to the `spectral_odds`."""
+    pairs = zip(first.clips, second.clips, strict=True)
+    contrasts = [_contrast(first.analyser, p[:: -1 if n % 2 else 1]) for n, p in enumerate(pairs)]
+    least, _, most = CONTRAST_ODDS
+    return float(np.clip(_PER_CONTRAST * np.mean(np.log(contrasts)), least, most))
+
+
+def _vowel_shift(first: np.ndarray, second: np.ndarray) -> float:
+    """The squared mean difference between frames that have the same place in each vowel space.
+
+    The plain difference of the means would mostly say which vowels each happens to hold.
+    """
+    centred = [frames - frames.mean(axis=0) for frames in (first, second)]
+    spread = np.vstack(centred).std(axis=0) + 1e-3
+    ours, theirs = ((frames / spread)[:, :_MATCHED_CEPSTRA] for frames in centred)
+    squares = (ours**2).sum(axis=1)[:, None] + (theirs**2).sum(axis=1) - 2 * ours @ theirs.T
+    forth = (first - second[squares.argmin(axis=1)]).mean(axis=0) / spread
+    back = (first[squares.argmin(axis=0)] - second).mean(axis=0) / spread
+    # The two lowest cepstra are the tilt, which moves with the microphone and the effort.
+    return max(0.0, float(forth[2:] @ back[2:]))
+
+
+def _contrast(analyser: Analyser, clips: Sequence[np.ndarray]) -> float:
+    """How far the log odds between the segmenter's speakers move from one clip to the next."""
+    sound = np.concatenate([clips[0], _PAUSE, clips[1]])
+    sound += np.random.default_rng(0).normal(0, 1e-3, len(sound))  # No room is digitally silent.
+    middles, chances = analyser.segmenter(sound)
+    alone, is_second = chances[:, ALONE] + 1e-12, middles > len(clips[0]) + len(_PAUSE) / 2
+    before, after = (
+        np.average(np.log(alone[rows]), axis=0, weights=alone[rows].sum(axis=1))
+        for rows in (~is_second, is_second)
+    )
+    return float(np.ptp(after - before)) + 1e-3
+
+
+def _spread(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]
