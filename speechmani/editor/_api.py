@@ -8,7 +8,13 @@ from typing import Any
 import msgspec
 
 from speechmani.base import Segment
-from speechmani.corpus import LEVELS, Level, TierKey, is_silence, overlapping
+from speechmani.corpus import (
+    LEVELS,
+    Level,
+    TierKey,
+    is_silence,
+    overlapping,
+)
 from speechmani.editor import _overviews as overviews
 from speechmani.editor import _places as places
 from speechmani.editor._document import Snapshot

@@ -1,19 +1,25 @@
 """Learning from corrections, and revising the guesses, in the background."""
 
 import threading
+import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from speechmani.base import Segment, SpeechmaniError
-from speechmani.corpus import Annotation, Recording, TierKey, around_middle
+from speechmani.corpus import Annotation, Recording, TierKey, around_middle, overlaid
 from speechmani.editor._documents import Documents
 from speechmani.editor._patches import gap
 
 _WINDOW_MARGIN_S = 15.0
-_LONG_RECORDING_S = 120.0
+_LONG_RECORDING_S = 300.0
+"""A longer recording is revised in pieces of this length, between which an edit can come first."""
 _MOST_REVISIONS = 4
+_SLOW_LEARNING_S = 3.0
+"""A model that takes longer to learn would never get to guess, if every edit interrupted it."""
 _LEARNED = "The model has learned from every correction."
 _TABLE_ROWS_PER_S = 500
 """A results folder keeps every version of segments.csv, so a long one waits for a long break."""
@@ -45,6 +51,7 @@ class Learner:
             if any(guesser.has_guesses(each.recording) for each in documents.values())
         }
         self._has_new_guesser, self._noticed = True, 0
+        self._undisturbed_until = 0.0
         self._learned: dict[Guesser, int] = {}
         self._outdated: dict[str, set[Guesser]] = {}
         self._counts: Counter[tuple[str, str]] = Counter()
@@ -68,10 +75,13 @@ class Learner:
     def _has_news(self) -> bool:
         return self._has_new_guesser or self._noticed < self._documents.latest_correction
 
+    def _is_undisturbed(self) -> bool:
+        return bool(self._outdated) and time.monotonic() < self._undisturbed_until
+
     def _run(self) -> None:
         while not self._documents.is_closed:
             try:
-                if self._has_news():
+                if self._has_news() and not self._is_undisturbed():
                     self._is_working = True
                     self._learn()
                 elif self._outdated:
@@ -88,7 +98,10 @@ class Learner:
         for guesser in (each for each in self._guessers if each in self._wanted):
             is_first, learned = guesser not in self._learned, self._learned.get(guesser, -1)
             names = (name for name, at in documents.corrected.items() if at > learned)
+            began = time.monotonic()
             is_new = guesser.learn({name: documents[name].recording for name in names})
+            if (took_s := time.monotonic() - began) > _SLOW_LEARNING_S and not is_first:
+                self._undisturbed_until = time.monotonic() + took_s
             self._learned[guesser] = self._noticed
             self.fits += is_new
             if is_new and (not is_first or self._is_anything_checked()):
@@ -123,10 +136,13 @@ class Learner:
         before = document.snapshot
         if document.problem or not guesser.has_guesses(before.recording):
             return
-        guesses = guesser.predict(before.recording, span)
-        if self._has_news():  # They may have been learned from an edit that has just been undone.
-            self._outdated.setdefault(name, set()).add(guesser)
-            return
+        guesses = Annotation()
+        for start in np.arange(span.start, span.end, _LONG_RECORDING_S).tolist():
+            piece = gap(start, min(start + _LONG_RECORDING_S, span.end))
+            guesses = overlaid(guesses, guesser.predict(before.recording, piece))
+            if self._has_news() and not self._is_undisturbed():  # The news may be of an Undo.
+                self._outdated.setdefault(name, set()).add(guesser)
+                return
         self._documents.change(name, lambda now: guesser.merged(now, guesses), is_correction=False)
         for now in guesses.phones if not guesses.words else ():
             was = around_middle(before.tiers.get(TierKey(now.speaker, "phones"), []), now)

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 
 import numpy as np
 
@@ -13,11 +15,13 @@ from speechmani.corpus import (
     TierKey,
     around_middle,
     excerpts,
+    in_order,
     overlaid,
     overlapping,
     overlay,
     runs,
 )
+from speechmani.editor._excerpts import are_same_sounds, holding, into, out_of
 from speechmani.editor._patches import SAME_TIME_S, gap, is_gap
 from speechmani.features import token_vectors
 from speechmani.phones import PhoneLabeller
@@ -50,7 +54,7 @@ class PhoneGuesser:
         new = {name: list(excerpts(self._labels_only(each))) for name, each in recordings.items()}
         had = {e.name: e for name in new for e in self._excerpts.get(name, ())}
         now = [each for own in new.values() for each in own]
-        if {(e.name, e.duration_s) for e in now} != {(e.name, e.duration_s) for e in had.values()}:
+        if not are_same_sounds(now, had.values()):
             every = (each for own in (self._excerpts | new).values() for each in own)
             self._labeller.fit(replace(self._corpus, recordings=tuple(every)))
         else:
@@ -63,16 +67,16 @@ class PhoneGuesser:
 
     def predict(self, recording: Recording, span: Segment) -> Annotation:
         """New guesses in place of the old ones in this span."""
-        found: dict[TierKey, list[Segment]] = {}
+        found = []
         for key, guesses in _drafted(recording.annotation).items():
-            for excerpt in self._excerpts_of(recording, key.speaker):
-                offset_s = excerpt.offset_s or 0.0
-                heard = gap(max(span.start, offset_s), min(span.end, offset_s + excerpt.duration_s))
-                wanted = [_shifted(s, -offset_s) for s in overlapping(guesses, heard)]
-                if wanted and heard.duration_s > 0:
-                    labelled = self._labelled(excerpt, [gap(*run) for run in runs(wanted)])
-                    found.setdefault(key, []).extend(_shifted(s, offset_s) for s in labelled)
-        return Annotation.from_tiers(found)
+            near = overlapping(guesses, span)
+            for excerpt, own in groupby(near, partial(self._excerpt_of, recording)):
+                if excerpt:
+                    spans = [gap(*run) for run in runs(into(excerpt, s) for s in own)]
+                    found += [
+                        out_of(excerpt, s, key.speaker) for s in self._labelled(excerpt, spans)
+                    ]
+        return Annotation(phones=tuple(in_order(found)))
 
     def merged(self, annotation: Annotation, guesses: Annotation) -> Annotation:
         """The user may have checked more since the guesses were made."""
@@ -81,18 +85,17 @@ class PhoneGuesser:
 
     def chances(self, recording: Recording, token: Segment) -> dict[str, float]:
         """Every phone's chance, the highest first, or nothing if the token is in no turn."""
-        if not (found := self._in_excerpt(recording, token)):
+        if not (excerpt := self._excerpt_of(recording, token)):
             return {}
-        return self._labeller.phone_probabilities(found[0].name, [found[1]])[0]
+        return self._labeller.phone_probabilities(excerpt.name, [into(excerpt, token)])[0]
 
     def vectors(self, tokens: Sequence[tuple[Recording, Segment]]) -> np.ndarray:
         """A row for each token. Tokens that sound alike have rows that lie near each other."""
-        found = [place for token in tokens if (place := self._in_excerpt(*token))]
-        if len(found) < len(tokens):
+        heard = [excerpt for token in tokens if (excerpt := self._excerpt_of(*token))]
+        if len(heard) < len(tokens):
             raise SpeechmaniError("The model has not heard some of these tokens yet. Try again.")
-        return token_vectors(
-            self._labeller.frames_, [excerpt for excerpt, _ in found], [[s] for _, s in found]
-        )
+        segments = [[into(excerpt, s)] for excerpt, (_, s) in zip(heard, tokens, strict=True)]
+        return token_vectors(self._labeller.frames_, heard, segments)
 
     def _labels_only(self, recording: Recording) -> Recording:
         """The corpus's unlabelled tokens keep their boundaries."""
@@ -110,20 +113,9 @@ class PhoneGuesser:
         found = self._labeller.label_recording(excerpt.name, given=given)
         return [s for s in found if s.source == "predicted" and around_middle(spans, s)]
 
-    def _excerpts_of(self, recording: Recording, speaker: str) -> list[Recording]:
-        own = self._excerpts.get(recording.name, ())
-        name = speaker or recording.speaker
-        return [each for each in own if each.speaker == name and self._has_frames(each)]
-
-    def _in_excerpt(self, recording: Recording, token: Segment) -> tuple[Recording, Segment] | None:
-        for excerpt in self._excerpts.get(recording.name, ()):
-            own = _shifted(token, -(excerpt.offset_s or 0.0))
-            is_inside = 0 <= (own.start + own.end) / 2 < excerpt.duration_s
-            is_speaker = excerpt.speaker == (token.speaker or recording.speaker)
-            if is_inside and is_speaker and self._has_frames(excerpt):
-                start, end = max(own.start, 0.0), min(own.end, excerpt.duration_s)
-                return excerpt, replace(own, start=start, end=end)
-        return None
+    def _excerpt_of(self, recording: Recording, item: Segment) -> Recording | None:
+        excerpt = holding(self._excerpts.get(recording.name, ()), item)
+        return excerpt if excerpt and self._has_frames(excerpt) else None
 
     def _has_frames(self, excerpt: Recording) -> bool:
         return excerpt in self._labeller.frames_
@@ -143,7 +135,3 @@ def _drafted(annotation: Annotation) -> dict[TierKey, list[Segment]]:
         if key.level == "phones"
         for words in [tiers.get(TierKey(key.speaker, "words"), [])]
     }
-
-
-def _shifted(item: Segment, by_s: float) -> Segment:
-    return replace(item, start=round(item.start + by_s, 9), end=round(item.end + by_s, 9))

@@ -19,10 +19,21 @@ from speechmani.editor._learner import Learner, Place
 from speechmani.editor._patches import ConflictError, Patch, Patcher
 from speechmani.editor._phone_guesser import PhoneGuesser
 from speechmani.editor._progress import Counts, Review, Unit
+from speechmani.editor._realigner import Aligner, Realigner
 from speechmani.editor._vocabulary import Vocabulary
 from speechmani.phones import PhoneLabeller
 
 _MOST_EDITS_REMEMBERED = 1000
+_LAST_GUESSES_S = 5.0
+
+
+@dataclass(frozen=True)
+class Models:
+    """What helps the user. `sentences` are texts in the language, whose words are offered."""
+
+    labeller: PhoneLabeller
+    aligner: Aligner | None = None
+    sentences: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -56,10 +67,10 @@ class _Memory:
 class Session:
     """Any thread may call it."""
 
-    def __init__(self, corpus: Corpus, results: Results, labeller: PhoneLabeller) -> None:
+    def __init__(self, corpus: Corpus, results: Results, models: Models) -> None:
         self.corpus, self.results = corpus, results
         self.documents = Documents(corpus, results)
-        self.phones = PhoneGuesser(corpus, labeller)
+        self.phones = PhoneGuesser(corpus, models.labeller)
         self._memory_path = results.folder / RECORD_FOLDER / "editor.json"
         try:
             self._memory = msgspec.json.decode(self._memory_path.read_bytes(), type=_Memory)
@@ -69,6 +80,10 @@ class Session:
         self._counts = WeakKeyDictionary[Snapshot, Counts]()
         self._vocabulary: tuple[int, Vocabulary] | None = None
         self._editing = Lock()
+        self._sentences, self._realigner = (
+            models.sentences,
+            Realigner(self.documents, models.aligner),
+        )
         self.learner = Learner(self.documents, [self.phones])
 
     def edit(self, edits: Sequence[Edit]) -> dict[str, Any]:
@@ -98,12 +113,12 @@ class Session:
             "latest_change": documents.latest_change,
             "latest_correction": documents.latest_correction,
             "fits": learner.fits,
-            "busy": learner.is_busy,
+            "busy": learner.is_busy or self._realigner.is_busy,
             "activity": learner.activity,
             "phones": self.phones.phones,
             "progress": self._progress(),
             "revisions": learner.revisions,
-            "problem": problem,
+            "problem": problem or self._realigner.problem,
         }
 
     def counts(self, snapshot: Snapshot) -> Counts:
@@ -117,14 +132,17 @@ class Session:
         if self._vocabulary is None or self._vocabulary[0] != revision:
             recordings = (each.recording for each in self.documents.values())
             texts = (s.label for r in recordings for s in r.utterances or r.words if s.is_trusted)
-            self._vocabulary = revision, Vocabulary(texts)
+            self._vocabulary = revision, Vocabulary([*texts, *self._sentences])
         return self._vocabulary[1]
 
-    def close(self) -> None:
-        """Bring every file up to date. Every edit has been saved already."""
+    def close(self) -> dict[str, Annotation]:
+        """Bring every file up to date, and give what they hold. Every edit is saved already."""
+        self._realigner.close()
+        if self.documents.latest_correction:
+            self.documents.wait_for(lambda: not self.learner.is_busy, _LAST_GUESSES_S)
         self.documents.close()
         try:
-            self.results.write([])
+            return self.results.write([])
         except SpeechmaniError:
             self.documents.write_table()  # One damaged TextGrid must not leave the table behind.
             raise
@@ -154,7 +172,9 @@ class Session:
         except (SpeechmaniError, OSError) as error:
             return Refusal(edits[0].id, str(error))
         self._memory.edits += (edit.id for edit in taken)
-        for review in progress.reviews_in(name, (p for e in taken for p in e.patches), before):
+        patches = [patch for edit in taken for patch in edit.patches]
+        self._realigner.follow(name, patches)
+        for review in progress.reviews_in(name, patches, before):
             self._memory.reviews = progress.with_review(self._memory.reviews, review)
         self.documents.announce()
         return refusal

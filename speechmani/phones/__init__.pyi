@@ -24,6 +24,7 @@ from .evaluate._scoring import Scores as Scores
 from .evaluate._scoring import score_segments as score_segments
 from .prior._making import fine_tuned as fine_tuned
 from .prior._prior import PRIOR_FILE as PRIOR_FILE
+from .prior._prior import Prior as Prior
 from .prior._prior import load_prior as load_prior
 from .search._beam_search import BestPath as BestPath
 from .search._beam_search import best_path as best_path

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from speechmani import SpeechmaniError, jobs
+from speechmani import SpeechmaniError, jobs, read_corpus
 from speechmani.corpus import Results
 
 
@@ -102,3 +102,27 @@ def test_a_draft_from_an_inventory_is_edited_without_it(spoken, whisper, tmp_pat
             asked = f"api/status?recording=002.wav&start=0&end=1&after={status['revision']}"
             status = json.loads(ask(editor, asked)[1])
     assert status["phones"] == list("aimsu")
+
+
+@pytest.mark.filterwarnings("ignore:.*does not fit the sound")
+def test_a_corrected_text_is_aligned_again(spoken, tmp_path, out):
+    (corpus := tmp_path / "corpus").mkdir()
+    for said in read_corpus(spoken / "man01").recordings:
+        (corpus / said.name).write_bytes(said.path.read_bytes())
+        phones = [each for each in said.segments if each.label != "sil"]
+        right = "".join(each.label for each in phones)
+        (corpus / said.name).with_suffix(".txt").write_text(right[:-2], encoding="utf-8")
+    jobs.align(corpus, out.path)
+    with jobs.edit(corpus, out.path) as editor:
+        tiers = json.loads(ask(editor, "api/annotation?recording=004.wav&start=0&end=9")[1])[
+            "tiers"
+        ]
+        [[was]] = (tier["intervals"] for tier in tiers if tier["level"] == "utterances")
+        after = was | {"label": f"{right[:3]} {right[3:]}", "source": "checked"}
+        patch = {"speaker": "", "level": "utterances", "before": [was], "after": [after]}
+        assert saved(editor, [{"id": "text", "recording": "004.wav", "patches": [patch]}])
+    rows = out.rows(file="004.wav", source="aligned")
+    assert [row["label"] for row in rows] == list(right)
+    assert {row["word"] for row in rows} == {right[:3], right[3:]}
+    errors = [float(row["end"]) - true.end for row, true in zip(rows, phones, strict=True)]
+    assert np.median(np.abs(errors)) < 0.02

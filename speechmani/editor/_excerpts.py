@@ -1,0 +1,34 @@
+"""Models hear one turn at a time. This finds a recording's times and items in those excerpts."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from speechmani.base import Segment
+from speechmani.corpus import Recording
+
+
+def into(excerpt: Recording, item: Segment) -> Segment:
+    """The part of a recording's item that lies in the excerpt, in the excerpt's time."""
+    moved = _shifted(item, -(excerpt.offset_s or 0.0))
+    start, end = max(moved.start, 0.0), min(moved.end, excerpt.duration_s)
+    return replace(moved, start=start, end=end, speaker="")
+
+
+def out_of(excerpt: Recording, item: Segment, speaker: str) -> Segment:
+    return replace(_shifted(item, excerpt.offset_s or 0.0), speaker=speaker)
+
+
+def holding(excerpts: Iterable[Recording], item: Segment) -> Recording | None:
+    """The excerpt of the item's speaker in which its middle lies."""
+    middle = (item.start + item.end) / 2
+    own = (each for each in excerpts if item.speaker in ("", each.speaker))
+    return next((e for e in own if 0 <= middle - (e.offset_s or 0.0) < e.duration_s), None)
+
+
+def are_same_sounds(excerpts: Iterable[Recording], others: Iterable[Recording]) -> bool:
+    """They are not once a turn has moved, and a model then has to listen again."""
+    return {(e.name, e.duration_s) for e in excerpts} == {(e.name, e.duration_s) for e in others}
+
+
+def _shifted(item: Segment, by_s: float) -> Segment:
+    return replace(item, start=round(item.start + by_s, 9), end=round(item.end + by_s, 9))
