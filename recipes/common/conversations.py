@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.ndimage import median_filter
 from scipy.optimize import linear_sum_assignment
 
 from speechmani.base import Segment
@@ -20,6 +21,7 @@ def trimmed(recording: Recording) -> np.ndarray:
     samples = read_samples(recording, 0, recording.duration_s, RATE)
     frames = samples[: len(samples) // 320 * 320].reshape(-1, 320)
     levels = 10 * np.log10((frames**2).mean(axis=1) + 1e-12)
+    levels = median_filter(levels, 11, mode="constant", cval=-120)  # A click is not speech.
     is_loud = levels >= min(max(levels.max() - 30, np.quantile(levels, 0.05) + 10), levels.max())
     first, last = np.flatnonzero(is_loud)[[0, -1]]
     sound = frames[first : last + 1].ravel()

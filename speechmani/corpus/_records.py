@@ -59,6 +59,7 @@ class Recording:
     With `turns`, `utterances`, `words` and `vot` they make up the `annotation`, and `speaker` says
     whose the items are that name nobody. Its `speaker_status` is ``assumed`` if nothing named them,
     and ``unsorted`` if the corpus proved to hold several voices that cannot be told apart.
+    `dialogue` holds the lines of an untimed transcript that says whose each one is.
 
     With `tokens_only`, the segments are all that is to be labelled. `tiers` are those of the
     annotation file, untouched. `offered` are the stretches that worksheets have already put to the
@@ -85,6 +86,7 @@ class Recording:
     offset_s: float | None = field(default=None, repr=False)
     excerpt_of: str | None = field(default=None, repr=False)
     speaker_status: Literal["named", "assumed", "unsorted"] = field(default="named", repr=False)
+    dialogue: tuple[Segment, ...] = field(default=(), repr=False)
 
     @property
     def file(self) -> str:

@@ -40,12 +40,19 @@ class OpenCorpus:
     """A corpus that has been read, with the settings that the user chose for it.
 
     `whole` has its recordings as they are. `corpus` is what a model hears: the same, but with an
-    excerpt for each turn wherever speakers are named.
+    excerpt for each turn wherever speakers are named. If it `is_transcribed`, the job is to use
+    its transcripts.
     """
 
     def __init__(
-        self, whole: Corpus, front_end: FrontEnd, options: CorpusOptions, quiet: bool
+        self,
+        whole: Corpus,
+        front_end: FrontEnd,
+        options: CorpusOptions,
+        quiet: bool,
+        is_transcribed: bool = False,
     ) -> None:
+        self.is_transcribed = is_transcribed
         self.whole, self.corpus, self.front_end = whole, by_turn(whole), front_end
         self.seed, self._strict = options.get("seed", 0), options.get("strict", False)
         self._quiet, self._speakers = quiet, frozenset[str]()
@@ -59,6 +66,12 @@ class OpenCorpus:
         self.whole, self.corpus = whole, by_turn(whole)
         wanted = tuple(each for each in self.corpus.recordings if self.wants(each.speaker))
         self.corpus = replace(self.corpus, recordings=wanted)
+
+    def update(self, changed: Sequence[Recording]) -> None:
+        """Go on with these whole recordings in place of those of their names."""
+        by_name = {recording.name: recording for recording in changed}
+        recordings = tuple(by_name.get(each.name, each) for each in self.whole.recordings)
+        self.use(replace(self.whole, recordings=recordings))
 
     def keep_to(self, speakers: Sequence[str]) -> None:
         """Leave everyone else out of `corpus`. Capitals do not count."""
@@ -136,7 +149,7 @@ def open_corpus(
             _warn_of(corpus.problems)
         if options.get("scheduler") is not None:
             require_shared_files(corpus)
-        yield OpenCorpus(corpus, front_end, options, quiet)
+        yield OpenCorpus(corpus, front_end, options, quiet, transcribed)
 
 
 def corpus_options(options: Mapping[str, Any], group: Any = LearningOptions) -> CorpusOptions:

@@ -61,9 +61,7 @@ def use_transcripts(opened: OpenCorpus, options: TrainingOptions) -> str:
     )
     opened.use(replace(opened.whole, recordings=tuple(fresh)))
     alignment = aligned(opened, aligning, goes_on=True)[1]
-    changed = {r.name: r for r in opened.annotated(_with_aligned_labels(opened.corpus, alignment))}
-    recordings = (changed.get(each.name, each) for each in opened.whole.recordings)
-    opened.use(replace(opened.whole, recordings=tuple(recordings)))
+    opened.update(opened.annotated(_with_aligned_labels(opened.corpus, alignment)))
     return alignment.credit
 
 

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from speechmani.base import SpeakerOptions, as_list, counted, step, warn
 from speechmani.corpus import Annotation, Recording, nested, some
 from speechmani.features import SetupError, Whisper
+from speechmani.jobs._dialogues import cut_by_names, cut_by_turns
 from speechmani.jobs._open_corpus import OpenCorpus
 from speechmani.speakers import Voices, check_voices, find_speakers
 
@@ -18,6 +19,8 @@ HOW_TO_NAME = (
 
 def sort_voices(opened: OpenCorpus, options: SpeakerOptions) -> str:
     """Give turns to the recordings that need them, keep to ``--speaker``, and say who was heard."""
+    if opened.is_transcribed:
+        cut_by_names(opened, options)
     unnamed = [r for r in opened.whole.recordings if r.speaker_status == "assumed" and not r.turns]
     finding = ""
     if unnamed and options.get("speaker_count") != 1:
@@ -27,6 +30,8 @@ def sort_voices(opened: OpenCorpus, options: SpeakerOptions) -> str:
         except SetupError as error:
             remedy = "It is needed to find who speaks. If all is by one person, add"
             raise SetupError(f"{error} {remedy} --speaker-count 1. {HOW_TO_NAME}") from error
+    if opened.is_transcribed:
+        cut_by_turns(opened, options)
     if wanted := as_list(options.get("speaker")):
         opened.keep_to(wanted)
     return finding
@@ -68,8 +73,7 @@ def _sort(opened: OpenCorpus, unnamed: Sequence[Recording], options: SpeakerOpti
     if len(found.speakers) < 2 and not is_known:
         return one
     turns = {r.name: found.turns.get(r.name, Annotation()) for r in unnamed}
-    _use(
-        opened,
+    opened.update(
         [with_turns_found(r, turns[r.name]) if turns[r.name] else _apart(r) for r in unnamed],
     )
     return (
@@ -79,7 +83,7 @@ def _sort(opened: OpenCorpus, unnamed: Sequence[Recording], options: SpeakerOpti
 
 
 def _unsorted(opened: OpenCorpus, unnamed: Sequence[Recording], cause: str) -> str:
-    _use(opened, [_apart(recording) for recording in unnamed])
+    opened.update([_apart(recording) for recording in unnamed])
     warn(
         f"Several voices were heard, but {cause}. So each recording is taken on its own, and no "
         f"measurement is normalised by speaker. {HOW_TO_NAME}"
@@ -90,9 +94,3 @@ def _unsorted(opened: OpenCorpus, unnamed: Sequence[Recording], cause: str) -> s
 def _apart(recording: Recording) -> Recording:
     name = str(PurePosixPath(recording.name).with_suffix(""))
     return replace(recording, speaker=name, speaker_status="unsorted")
-
-
-def _use(opened: OpenCorpus, changed: Sequence[Recording]) -> None:
-    by_name = {recording.name: recording for recording in changed}
-    recordings = tuple(by_name.get(each.name, each) for each in opened.whole.recordings)
-    opened.use(replace(opened.whole, recordings=recordings))

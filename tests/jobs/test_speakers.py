@@ -101,3 +101,32 @@ def test_single_words_of_many_people_are_not_normalised(data, tmp_path):
     assert set(columns["f1_lobanov"]) == set(columns["f1_nearey"]) == {None}
     with pytest.raises(SpeechmaniError, match="too little speech"):
         jobs.speakers(flat, tmp_path / "turns")
+
+
+@pytest.mark.parametrize(
+    "names", [{"Ann": "Ann", "Carl": "Carl"}, {"Ann": "voice1", "Carl": "voice2"}]
+)
+def test_an_untimed_transcript_is_aligned_with_its_speakers(corpus, two, tmp_path, names):
+    is_named = names["Ann"] == "Ann"
+    lines = (f"{turn.speaker}: " * is_named + " ".join(said(two, turn)) for turn in two.turns)
+    (corpus / "talk.txt").write_text("\n".join(lines), "utf-8")
+    for _ in range(2):  # The second run starts from the turns of the first.
+        tiers = jobs.align(corpus, tmp_path / "out", spelling="phones").tiers["talk.wav"]
+        assert set(tiers) == {
+            f"{n} - {level}" for n in names.values() for level in ("words", "phones")
+        }
+        for who, name in names.items():
+            middles = [(phone.start + phone.end) / 2 for phone in tiers[f"{name} - phones"]]
+            truth = [p for turn in two.turns if turn.speaker == who for p in said(two, turn)]
+            assert len(middles) == pytest.approx(len(truth), abs=0 if is_named else 5)
+            assert sum(two.speaker_at(time) == who for time in middles) > 0.95 * len(middles)
+    assert {row["speaker"] for row in read_table(tmp_path / "out/turns.csv", ["speaker"])} == set(
+        names.values()
+    )
+
+
+def said(two, turn):
+    inside = (phone.label for phone in two.phones if turn.start <= phone.start + 1e-4 < turn.end)
+    return [
+        label for label in inside if not label.endswith("cl") and label not in ("pau", "epi", "q")
+    ]

@@ -52,8 +52,10 @@ class Annotator:
                 "may be shifted. Convert it to WAV, and check the labels against that."
             )
         offered = (s for t in self.tables.values() for s in t.offered.get(recording.name, ()))
+        lines = (s for file in files for _, tier in file.keyed for s in tier.segments)
         recording = replace(
             recording.with_annotation(annotation),
+            dialogue=tuple(s for s in lines if s.speaker and s.end == math.inf),
             speaker=speakers.own,
             speaker_status="assumed" if speakers.is_assumed else "named",
             tokens_only=any(table.has_unlabelled_tokens for table in tables.values()),

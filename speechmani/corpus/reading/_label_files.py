@@ -12,6 +12,7 @@ from speechmani.corpus._problems import FileError, NotLabelsError, quoted, some
 from speechmani.corpus._records import PREDICTED_TIER, Recording, Tier
 from speechmani.corpus._text import read_text
 from speechmani.corpus.formats._annotation import LABEL_SUFFIXES, TIERED_SUFFIXES, read_annotation
+from speechmani.corpus.reading._dialogue import dialogue_lines
 from speechmani.corpus.reading._tier_choice import TierChooser
 from speechmani.corpus.reading._tier_names import no_such_tier
 
@@ -130,4 +131,5 @@ def _readable(
 
 
 def _untimed_transcript(text: str) -> Tier:
-    return Tier("utterances", (Segment(0.0, math.inf, text),), key=TierKey("", "utterances"))
+    lines = dialogue_lines(text) or [Segment(0.0, math.inf, text)]
+    return Tier("utterances", tuple(lines), key=TierKey("", "utterances"))
