@@ -1,4 +1,9 @@
+from ._progress import MOST_REVIEWS as MOST_REVIEWS
+from ._progress import Outcome as Outcome
+from ._progress import estimated_error as estimated_error
+from ._progress import outcomes as outcomes
 from ._realigner import Aligner as Aligner
 from ._server import EditorServer as EditorServer
 from ._session import Models as Models
 from ._session import Session as Session
+from ._vocabulary import Vocabulary as Vocabulary

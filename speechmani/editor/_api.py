@@ -10,17 +10,21 @@ import msgspec
 from speechmani.base import Segment
 from speechmani.corpus import (
     LEVELS,
+    Annotation,
     Level,
     TierKey,
     is_silence,
+    normalise,
     overlapping,
+    with_speaker_renamed,
+    with_turn_given,
 )
 from speechmani.editor import _overviews as overviews
 from speechmani.editor import _places as places
 from speechmani.editor._document import Snapshot
 from speechmani.editor._documents import NotFoundError
 from speechmani.editor._learner import Place
-from speechmani.editor._patches import gap
+from speechmani.editor._patches import gap, patches_between
 from speechmani.editor._progress import doubt_of
 from speechmani.editor._session import Edit, Session
 from speechmani.editor._signal import Signal
@@ -33,6 +37,23 @@ _OVERVIEW_PIECES = 200
 class _Next:
     level: Level
     avoided: list[Place]
+
+
+@dataclass(frozen=True)
+class _SpeakerChange:
+    """The `speaker`'s `turns` go to the `new` one. With no turns named, everything does."""
+
+    recording: str
+    speaker: str
+    new: str
+    turns: list[Segment] | None = None
+
+    def applied_to(self, annotation: Annotation) -> Annotation:
+        if self.turns is None:
+            return with_speaker_renamed(annotation, self.speaker, normalise(self.new))
+        for turn in (replace(turn, speaker=self.speaker) for turn in self.turns):
+            annotation = with_turn_given(annotation, turn, normalise(self.new))
+        return annotation
 
 
 class Api:
@@ -74,6 +95,10 @@ class Api:
             case "next":
                 asked = msgspec.json.decode(body, type=_Next)
                 return places.next_place(session.documents, asked.level, asked.avoided)
+            case "speaker-patches":
+                change = msgspec.json.decode(body, type=_SpeakerChange)
+                old = session.documents.refreshed(change.recording).snapshot.recording.annotation
+                return list(patches_between(old, change.applied_to(old)))
             case "tokens-now":
                 revision = session.documents.revision
                 tokens = msgspec.json.decode(body, type=list[places.Token])

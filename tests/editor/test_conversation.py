@@ -103,3 +103,31 @@ def test_a_transcription_is_corrected_by_keyboard(editor, out, open_in_each_brow
     tab.press("ArrowDown")
     assert re.sub("s", "", said(out, "Carl - text")[0][2]) == re.sub("s", "", second)
     assert said(out, "Carl - text")[0][2] != second
+
+
+def test_a_turn_is_given_away_and_speakers_are_renamed_and_merged(editor, out, open_tab):
+    tab = whole_recording(open_tab(editor.address, "talk.wav"))
+    first, last = said(out, "Ann - text")
+    [his], her_phones = said(out, "Carl - text"), said(out, "Ann - phones")
+    tab.interval(3, "[data-speaker=Ann].turns").click()
+    tab.page.keyboard.press("2")
+    expect(tab.find(f"{CARL}.turns .checked")).to_have_text("Carl")
+    tab.press()
+    assert (said(out, "Ann - text"), said(out, "Carl - text")) == ([first], [his, last])
+    assert said(out, "Carl - phones")[-1] == her_phones[-1]
+    tab.press("Control+z")
+    assert (said(out, "Ann - phones"), said(out, "Carl - text")) == (her_phones, [his])
+
+    def rename(speaker, name):
+        tab.interval(1, f"[data-speaker={speaker}].turns").click()
+        tab.page.keyboard.press("Shift+F2")
+        tab.page.keyboard.type(f"{name}\n")
+        expect(tab.find(f"[data-speaker={speaker}]")).to_have_count(0)
+        tab.press()
+
+    rename("Carl", "Ben")
+    assert said(out, "Ben - text") == [his]
+    rename("Ben", "Ann")
+    assert said(out, "Ann - text") == [first, his, last]
+    editor.close()
+    assert {row["speaker"] for row in out.rows()} == {"Ann"}

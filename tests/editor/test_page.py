@@ -127,3 +127,20 @@ def test_a_time_or_a_phone_is_found_and_the_address_keeps_the_place(editor, out,
     tab.page.keyboard.type("s\n")
     expect(tab.find("#search output")).to_contain_text(f"of {count}")
     expect(tab.find("#chosen b")).to_have_text("s")
+
+
+def test_the_overview_tells_its_own_time_and_a_drag_leaves_few_requests(editor, out, open_tab):
+    tab, pending, most = open_tab(editor.address), set(), []
+    tab.interval(1).click()
+    tab.press("Control+e")
+    tab.page.on("request", lambda r: (pending.add(r), most.append(len(pending))))
+    tab.page.on("requestfinished", pending.discard)
+    box, mouse = tab.find("#overview").bounding_box(), tab.page.mouse
+    mouse.move(box["x"] + 2, box["y"] + 5)
+    mouse.down()
+    mouse.move(box["x"] + 0.8 * box["width"], box["y"] + 5, steps=40)
+    mouse.up()
+    time = f"{0.8 * out.tier()[-1][1]:.1f}"
+    expect(tab.find("#pointer")).to_have_text(f"0:0{time}")
+    expect(tab.find("#seconds")).to_contain_text(time)
+    assert max(most) <= 12

@@ -34,7 +34,6 @@ function timeUnder(event) {
 const jump = (event) => centreOn(timeUnder(event));
 
 bar.addEventListener("pointermove", (event) => {
-  event.stopPropagation();
   find("#pointer").textContent = clock(timeUnder(event), 1);
 });
 

@@ -56,6 +56,7 @@ signal.addEventListener("pointerdown", (press) => {
 });
 
 lanes.addEventListener("pointermove", (event) => {
+  if (event.target instanceof Element && event.target.closest("#overview, #minutes")) return;
   const time = timeUnder(event, lanes);
   hold("pointer", { start: time, end: time });
   const { top, height } = find("#spectrum").getBoundingClientRect();
