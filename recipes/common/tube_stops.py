@@ -47,6 +47,10 @@ def recorded(sound: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         sound = sound + 10 ** rng.uniform(-2.5, -0.8) * np.sin(
             2 * np.pi * rng.uniform(20, 62) * time + drift
         )
+    if rng.random() < 0.35:  # A room's low resonances are easily taken for a voiced closure.
+        pole = np.exp(np.pi * (-rng.uniform(40, 300) + 2j * rng.uniform(70, 320)) / RATE)
+        rumble = lfilter([1], [1, -2 * pole.real, abs(pole) ** 2], rng.standard_normal(len(sound)))
+        sound = sound + 10 ** rng.uniform(-2, -0.6) * rumble / rumble.std()
     heard = transmitted(sound, draw_band(rng), rng)[: len(sound)]
     return rng.choice([-1, 1]) * heard
 

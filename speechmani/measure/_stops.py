@@ -141,7 +141,14 @@ class StopDetector:
         began, closure = _start_of_run(voiced, heard[-1] + 1), _start_of_run(closed, release)
         is_alone = sound.follows_pause and began > 0 and closed[began : heard[-1] + 1].mean() > 0.5
         if began > closure + 5 or is_alone:
-            if gap and heard[-1] - began < _SHORTEST_LEAD_MS:
+            # Room noise can pass for faint voicing, but not in a stop with a long lag after it.
+            lead, resumes = (
+                voiced[began : heard[-1] + 1],
+                voiced[release + 5 :][:20].max(initial=0) > 0.8,
+            )
+            is_clear = len(lead) > 2 * _SHORTEST_LEAD_MS and np.median(lead) > 0.95
+            is_likely = resumes and (not gap or len(lead) > _SHORTEST_LEAD_MS)
+            if not (is_clear or is_likely):
                 return None
             near = np.arange(max(began - 4, 0), min(began + 8, len(onset)))
             began = near[onset[near].argmax()] if onset[near].max() > 0.05 else began

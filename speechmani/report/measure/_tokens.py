@@ -14,7 +14,6 @@ from speechmani.report.measure._vowel_chart import VowelChart
 MOST_DOTS = 3000
 """Each dot brings its sound and its spectrogram, about 7 kB, so this bounds the page's size."""
 _CONTEXT_S, _LONGEST_S = 0.06, 3.0
-_FEWEST_FOR_MEDIAN = 3
 
 
 @dataclass(frozen=True)
@@ -56,29 +55,9 @@ def card(found: Measurements, row: int) -> Card:
 
 
 def flagged_worst_first(found: Measurements) -> np.ndarray:
-    """The flagged rows, those first whose F1 or F2 is furthest from what is usual for the vowel."""
+    """The flagged rows, those with the most doubtful formants first."""
     rows = np.flatnonzero([bool(flag) for flag in found.flags])
-    return rows[np.argsort(-_distances(found)[rows], kind="stable")]
-
-
-def _distances(found: Measurements) -> np.ndarray:
-    """In log frequency, from the speaker's median or, with too few tokens, from everyone's."""
-    distances = np.zeros(len(found.tokens))
-    own_logs, shared_logs = (
-        np.log(values[:, :2]) for values in (found.vowels.formants_hz, found.vowels.nearey())
-    )
-
-    def compare(rows: np.ndarray, logs: np.ndarray) -> None:
-        rows = rows[np.isfinite(logs[rows]).all(axis=1)]
-        if len(rows) >= _FEWEST_FOR_MEDIAN:
-            distances[rows] = np.abs(logs[rows] - np.median(logs[rows], axis=0)).max(axis=1)
-
-    for label in np.unique(found.labels[found.is_vowel]):
-        rows = np.flatnonzero(found.labels == label)
-        compare(rows, shared_logs)
-        for speaker in np.unique(found.speakers[rows]):
-            compare(rows[found.speakers[rows] == speaker], own_logs)
-    return distances
+    return rows[np.argsort(-found.doubt[rows], kind="stable")]
 
 
 def dotted_rows(charts: Sequence[VowelChart], worst_first: np.ndarray) -> np.ndarray:
