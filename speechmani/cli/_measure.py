@@ -59,8 +59,8 @@ def measure(
     if result.voices:
         say(result.voices)
     say(f"Measured {counted(len(result.columns['flag']), 'token')}.")
-    if flagged := [(flag, *counts) for flag, counts in result.flag_counts.items() if counts[0]]:
-        rows = [(flag, f"{n:,} of {most:,}", percent(n / most)) for flag, n, most in flagged]
-        show_table(["flag", "tokens that can have it", "share"], rows)
+    if counts := result.flag_counts.items():
+        rows = [(flag, f"{n:,}", f"{most:,}", percent(n / most)) for flag, (n, most) in counts]
+        show_table(["flag", "tokens", "out of", "share"], rows)
     say(f"Wrote {result.table}")
     say(f"Open {result.report} to see the results.")

@@ -56,7 +56,7 @@ _TRACK_COLUMNS = ("f0_hz", "f1_hz", "f2_hz", "f3_hz", "f4_hz", *VOICE_QUALITY)
 class MeasureResult:
     """The `columns` of the `table` that was written, and a sentence for a paper's `methods`.
 
-    `flag_counts` gives, for each flag, how many tokens have it and how many could.
+    `flag_counts` gives, for each flag that occurs, how many tokens have it and how many could.
     `voices` says who was heard, if nothing named the speakers.
     """
 
@@ -104,7 +104,7 @@ def measure(
     """
     folder, percentages, burg = Path(out), _percentages(points), _burg(tracker, ceiling_hz)
     reading = corpus_options(options, MeasuringOptions)
-    if has_results(folder) and not options.get("labels"):
+    if _has_labels(folder) and not options.get("labels"):
         reading["labels"] = [folder]
     is_drafted = options.get("tier") in (None, PREDICTED_TIER)
     report = _report_name(folder)
@@ -138,19 +138,30 @@ def measure(
             _write_settings(stage / "settings.json", measured, methods)
             write_measurement_report(stage / report, opened.whole, measured, methods, by)
         marks.write(measured.vot_marks(), stage)
-    counts = {
-        str(flag): (int(is_so.sum()), int(measured.applicable[flag].sum()))
-        for flag, is_so in measured.flagged.items()
-    }
     paths = folder / TABLE_NAME, folder / report
-    return MeasureResult(columns, methods, opened.skipped, *paths, counts, voices)
+    return MeasureResult(columns, methods, opened.skipped, *paths, measured.flag_counts, voices)
+
+
+def _has_labels(folder: Path) -> bool:
+    """Whether it holds results other than the marks that an earlier run left."""
+    if not has_results(folder):
+        return False
+    return (
+        not _has_our_report(folder) or len((folder / "segments.csv").read_bytes().splitlines()) > 1
+    )
 
 
 def _report_name(folder: Path) -> str:
     """The report of `label` or `align` may be in the same folder, and must stay."""
+    is_taken = (
+        has_results(folder) and (folder / REPORT_NAME).exists() and not _has_our_report(folder)
+    )
+    return "measurements.html" if is_taken else REPORT_NAME
+
+
+def _has_our_report(folder: Path) -> bool:
     report = folder / REPORT_NAME
-    is_anothers = report.is_file() and TABLE_NAME.encode() not in report.read_bytes()
-    return "measurements.html" if is_anothers and has_results(folder) else REPORT_NAME
+    return report.is_file() and TABLE_NAME.encode() in report.read_bytes()
 
 
 def _percentages(points: str | Sequence[float]) -> list[float]:

@@ -50,6 +50,14 @@ class Measurements:
         return np.array([token.speaker for token in self.tokens], str)
 
     @cached_property
+    def has_speaker(self) -> np.ndarray:
+        """False where the voices could not be told apart, which leaves nothing to normalise by."""
+        return np.array(
+            [t.segment.speaker or t.recording.speaker_status != "unsorted" for t in self.tokens],
+            bool,
+        )
+
+    @cached_property
     def durations_ms(self) -> np.ndarray:
         return 1000 * np.array([token.segment.duration_s for token in self.tokens])
 
@@ -93,6 +101,7 @@ class Measurements:
         """Pitches, ``(tokens, times)``, in semitones from the median of each speaker's vowels."""
         middle_hz, usual_hz = self.f0_hz[:, MIDDLE], np.full(len(self.tokens), np.nan)
         is_typical = self.is_vowel & (middle_hz > 0) & (self.whole["is_overlapped"] == 0)
+        is_typical &= self.has_speaker
         for speaker in np.unique(self.speakers[is_typical]):
             own = self.speakers == speaker
             usual_hz[own] = np.median(middle_hz[own & is_typical])
@@ -111,6 +120,15 @@ class Measurements:
         """Which tokens have each flag. They concern the midpoint and any `points`."""
         found = self._faults | {flag: doubt > 1 for flag, doubt in self._doubts.items()}
         return {flag: found[flag] & self.applicable[flag] for flag in Flag}
+
+    @property
+    def flag_counts(self) -> dict[str, tuple[int, int]]:
+        """For each flag that occurs, how many tokens have it, and how many could."""
+        return {
+            str(flag): (int(is_so.sum()), int(self.applicable[flag].sum()))
+            for flag, is_so in self.flagged.items()
+            if is_so.any()
+        }
 
     @cached_property
     def doubt(self) -> np.ndarray:
@@ -181,7 +199,8 @@ class Measurements:
     def vot_marks(self) -> dict[str, list[Segment]]:
         """By recording, a mark such as ``pos t`` or ``neg b`` for each stop that has none yet."""
         marks, reached = defaultdict(list), defaultdict[tuple[str, str], float](float)
-        for row in np.flatnonzero((self.whole["is_marked"] == 0) & (abs(self.whole["vot_ms"]) > 0)):
+        is_found = (self.whole["is_marked"] == 0) & (abs(self.whole["vot_ms"]) > 0)
+        for row in np.flatnonzero(is_found).tolist():
             token, label = self.tokens[row], "neg" if self.whole["vot_ms"][row] < 0 else "pos"
             start, end = sorted(float(self.whole[name][row]) for name in ("release_s", "voice_s"))
             if start >= reached[tier := (token.recording.name, token.speaker)]:
@@ -198,7 +217,7 @@ class Measurements:
 
     def _vowels(self, formants_hz: np.ndarray, phones: np.ndarray, in_means: np.ndarray) -> Vowels:
         of_vowels = np.where(self.is_vowel, formants_hz.T, np.nan).T
-        return Vowels(of_vowels, self.speakers, phones, self.is_vowel & in_means)
+        return Vowels(of_vowels, self.speakers, phones, self.is_vowel & in_means & self.has_speaker)
 
 
 def _is_trusted(flagged: Mapping[Flag, np.ndarray]) -> np.ndarray:

@@ -16,7 +16,7 @@ from speechmani.measure._tokens import LabelledToken
 
 _VOTING_S, _EXCERPT_S = 20.0, 2.0
 _MARGIN_S, _FADE_S = 0.06, 0.01
-_INAUDIBLE = 0.01
+_INAUDIBLE = 0.03
 """Another voice does no harm if it has less than this share of the speaker's power."""
 
 

@@ -77,6 +77,19 @@ def test_a_tier_that_was_added_to_the_results_is_a_column(tmp_path):
     assert jobs.measure(tmp_path / "corpus", out).columns["style"] == ["read", None]
 
 
+def test_results_of_trimmed_audio_are_not_measured(tmp_path):
+    for name, phones in {"one": "a i", "two": "u a"}.items():
+        sound(tmp_path / f"corpus/{name}.wav", tract.speak(phones).samples)
+    takes = read_corpus(corpus := tmp_path / "corpus").recordings
+    drafts = [take.with_segments([Segment(0, 0.25, "a", 0.9)]) for take in takes]
+    Results(results := tmp_path / "results", takes).write(drafts, ["phones"])
+    sound(corpus / "one.wav", tract.speak("a i").samples[1600:])
+    with pytest.raises(SpeechmaniError, match="replaced or trimmed"):
+        jobs.measure(corpus, tmp_path / "out", labels=results, strict=True)
+    with pytest.warns(SpeechmaniWarning, match="one.wav has been replaced or trimmed"):
+        assert jobs.measure(corpus, tmp_path / "out", labels=results).columns["file"] == ["two.wav"]
+
+
 def test_a_label_past_the_end_is_reported_and_the_others_are_measured(take, tmp_path):
     grid(take / "take.TextGrid", [(0, 0.3, "ɛ"), (0.3, 0.6, "s"), (0.9, 1.5, "i")], span=(0, 1.5))
     with pytest.warns(SpeechmaniWarning, match="past the end .* 'i' at 0.9"):

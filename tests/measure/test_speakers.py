@@ -6,8 +6,9 @@ import pytest
 import soundfile
 
 from speechmani import Recording, Segment, tract
-from speechmani.corpus import Annotation, Tier, TierKey, with_turns
+from speechmani.corpus import Annotation, Corpus, Tier, TierKey, with_turns
 from speechmani.measure import measure_tokens, measurement_table, tokens_of
+from speechmani.report import write_measurement_report
 
 RATE = 16000
 
@@ -70,3 +71,15 @@ def test_other_tiers_come_along(tmp_path):
     assert list(table)[-2:] == ["style", "tone_tier"]
     assert table["style"].fillna("").tolist() == ["read"] * 2 + [""] * 4 + ["casual"] * 6
     assert table.tone_tier.dropna().to_dict() == {1: "H* L-"}
+
+
+def test_voices_that_could_not_be_sorted_are_not_normalised(tmp_path):
+    said = tract.speak("i a u", duration_s=0.15)
+    take = Recording.from_samples(said.samples, RATE, segments=said.segments)
+    takes = [replace(take, name=n, speaker=n, speaker_status="unsorted") for n in "ab"]
+    found = measure_tokens([], [token for each in takes for token in tokens_of(each)])
+    table = pandas.DataFrame(measurement_table(found))
+    assert table.f1_hz.notna().all()
+    assert table[["f1_lobanov", "f1_nearey", "f0_semitones"]].isna().all(axis=None)
+    write_measurement_report(tmp_path / "report.html", Corpus.from_recordings(takes), found, "")
+    assert len(list(tmp_path.glob("figures/vowels-*.pdf"))) == 1

@@ -35,7 +35,7 @@ class FigureFiles:
 
     def vowels(self, charts: Sequence[VowelChart]) -> list[str]:
         """The name of each chart's files."""
-        speakers = file_names(self.found.speakers)
+        speakers = file_names([*self.found.speakers, *filter(None, (c.speaker for c in charts))])
         files = []
         for chart in track(charts, "Drawing vowel charts", len(charts)):
             speaker = chart.speaker

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from speechmani.base import track
+from speechmani.base import percent, track
 from speechmani.corpus import Corpus
 from speechmani.measure import Measurements
 from speechmani.report._page import write_page
@@ -40,8 +40,14 @@ def write_measurement_report(
         vowels=int(found.is_vowel.sum()),
         unstressed=int((found.is_unstressed & ~groups.is_eligible).sum()),
         unchecked=sum(not token.segment.is_trusted for token in found.tokens),
-        uncharted=sorted(set(found.speakers.tolist()) - {chart.speaker for chart in charts}),
+        uncharted=sorted(
+            set(found.speakers[found.has_speaker].tolist()) - {chart.speaker for chart in charts}
+        ),
         flagged=len(flagged),
+        flag_rows=[
+            (flag, f"{count:,}", f"{most:,}", percent(count / most))
+            for flag, (count, most) in found.flag_counts.items()
+        ],
         worst=[cards[row] for row in worst],
         cards={row: cards[row] for row in dotted.tolist()},
         charts=[

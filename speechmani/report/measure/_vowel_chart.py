@@ -158,8 +158,9 @@ def vowel_charts(found: Measurements, groups: Groups) -> list[VowelChart]:
     is_normalised = has_place & np.isfinite(scores).all(axis=1)
     if len(set(found.speakers[is_normalised & is_counted])) > 1:
         charts.append(_chart(None, scores, None, is_normalised, found, groups, colour))
-    for speaker in sorted(set(found.speakers[is_counted].tolist())):
-        is_own = has_place & (found.speakers == speaker)
+    speakers = np.where(found.has_speaker, found.speakers, "unsorted voices")
+    for speaker in sorted(set(speakers[is_counted].tolist())):
+        is_own = has_place & (speakers == speaker)
         charts.append(_chart(speaker, paths[:, MIDDLE], paths, is_own, found, groups, colour))
     return charts
 
