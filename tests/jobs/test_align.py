@@ -1,4 +1,5 @@
 import shutil
+import warnings
 from dataclasses import replace
 from itertools import groupby
 
@@ -152,3 +153,16 @@ def test_the_chosen_features_are_used(transcribed, truth, tmp_path):
     found = [jobs.align(transcribed, tmp_path / f, features=f).tiers for f in ("mfcc", "whisper")]
     assert found[0] != found[1]
     assert np.mean([share_near(found[1][r.name]["phones"], spoken_phones(r)) for r in truth]) > 0.85
+
+
+def test_a_word_that_fits_badly_is_not_squeezed_in_beside_its_own_sound(data, tmp_path):
+    truth = read_corpus(data("voxangeles-prior") / "lar").recordings
+    (folder := tmp_path / "lar").mkdir()
+    for each in truth:
+        shutil.copy(each.path, folder)
+        text = ".".join(s.label for s in each.segments)
+        (folder / each.name).with_suffix(".txt").write_text(text, "utf-8")
+    with warnings.catch_warnings(action="ignore"):
+        result = jobs.align(folder, tmp_path / "out")
+    starts = [result.tiers[r.name]["words"][0].start - r.segments[0].start for r in truth]
+    assert np.abs(starts).max() < 0.2

@@ -18,6 +18,7 @@ from speechmani.corpus import (
     is_silence,
     overlay,
     runs,
+    some,
 )
 from speechmani.features import Frames
 from speechmani.phones._intervals import Intervals
@@ -167,13 +168,10 @@ def gathered(
     ranked = sorted(doubts, key=lambda each: (each.confidence, each.start - each.end))
     wrong = [name for name, words_unheard in unheard.items() if np.mean(words_unheard) > 0.5]
     advice = "Check that each transcript is with its own audio, and that the spelling fits it."
-    warnings = [
-        Problem(name, f"its transcript does not fit the sound. {advice}", "warning")
-        for name in wrong
-    ]
-    if are_all_wrong:
-        warnings = [Problem(CORPUS, f"most transcripts do not fit the sound. {advice}", "warning")]
-    return Alignment(annotations, labels, tuple(ranked), tuple(warnings))
+    names = CORPUS if are_all_wrong else some(wrong, 10)
+    cause = "most transcripts do not" if are_all_wrong else "the transcript does not"
+    warning = Problem(names, f"{cause} fit the sound. {advice}", "warning")
+    return Alignment(annotations, labels, tuple(ranked), (warning,) if wrong else ())
 
 
 def _doubted(piece: PlacedWords) -> PlacedWords:

@@ -27,7 +27,7 @@ SCORE_RANGE = 8.0
 BEAM = 150.0
 """Wide, since a path must not lose its words for lingering in other sound."""
 LOOP_COST, LOOP_BEAM = 4.0, 12.0
-OTHER_COST_PER_FRAME = 0.1
+OTHER_COST_PER_FRAME, RETRY_COST_PER_FRAME = 0.1, 3.0
 PASSES = (0.3, 0.6, 1.0, 1.0)
 """How far the Gaussians are trusted after each pass. Trusting them at once would fix errors."""
 
@@ -79,11 +79,18 @@ class AcousticModel:
 
     def align(self, observed: Observations, lattice: Lattice, piece: int = -1) -> AlignedFrames:
         scores = self._scores(observed, piece)
-        path = best_path(lattice.graph, scores, BEAM)
-        assert path is not None
-        nodes = path.by_frame()
-        chain = Chain.of(lattice.columns[nodes], lattice.tokens[nodes])
-        misfit = scores[:, _OTHER] - scores[np.arange(len(nodes)), lattice.columns[nodes]]
+        other = scores[:, _OTHER].copy()
+        # A word that fits badly may have been squeezed into a pause, with its own sound taken for
+        # other sound. So the search is repeated with that made dear.
+        for cost in 0.0, RETRY_COST_PER_FRAME:
+            scores[:, _OTHER] = other - cost
+            path = best_path(lattice.graph, scores, BEAM)
+            assert path is not None
+            columns = lattice.columns[nodes := path.by_frame()]
+            misfit = (other - scores[np.arange(len(nodes)), columns]) * (columns != _OTHER)
+            if misfit[columns > _OTHER].sum() <= 0 or _OTHER not in columns:
+                break
+        chain = Chain.of(columns, lattice.tokens[nodes])
         posterior = chain.posterior(scores, observed.heard, self.classes)
         return AlignedFrames(chain, posterior, nodes, misfit * (observed.units <= PAUSE_UNIT))
 
