@@ -82,7 +82,7 @@ def test_a_long_recording_with_a_stretch_that_was_not_transcribed(truth, tmp_pat
     )
     kept = [n for n in range(len(truth)) if n != 5]
     (folder / "all.txt").write_text("\n".join(text_of(truth[n].segments) for n in kept))
-    result = jobs.align(folder, tmp_path / "out")
+    result = jobs.align(folder, tmp_path / "out", speaker_pattern="(all)")
     expected = [
         replace(s, start=s.start + starts[n]) for n in kept for s in spoken_phones(truth[n])
     ]
