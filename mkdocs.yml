@@ -18,6 +18,7 @@ nav:
       - labelling.md
       - correcting.md
       - aligning.md
+      - transcribing.md
       - suggest.md
       - measuring.md
       - stimuli.md
@@ -41,6 +42,7 @@ nav:
       - results.md
       - results/labelling.md
       - results/aligning.md
+      - results/transcribing.md
       - results/measuring.md
       - results/suggest.md
       - results/learners.md

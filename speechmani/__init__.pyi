@@ -9,5 +9,6 @@ from .corpus import Corpus as Corpus
 from .corpus import Recording as Recording
 from .corpus import read_corpus as read_corpus
 from .phones import PhoneLabeller as PhoneLabeller
+from .phones import Transcriber as Transcriber
 
 __version__: str

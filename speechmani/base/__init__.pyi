@@ -8,6 +8,7 @@ from ._options import AligningOptions as AligningOptions
 from ._options import CheckingOptions as CheckingOptions
 from ._options import CorpusOptions as CorpusOptions
 from ._options import DiarizingOptions as DiarizingOptions
+from ._options import EvaluatingOptions as EvaluatingOptions
 from ._options import FeatureOptions as FeatureOptions
 from ._options import LabellerOptions as LabellerOptions
 from ._options import LearningOptions as LearningOptions
@@ -20,7 +21,10 @@ from ._options import RunningOptions as RunningOptions
 from ._options import SpeakerOptions as SpeakerOptions
 from ._options import StartingOptions as StartingOptions
 from ._options import StrPath as StrPath
+from ._options import SuggestingOptions as SuggestingOptions
 from ._options import TrainingOptions as TrainingOptions
+from ._options import TranscriberOptions as TranscriberOptions
+from ._options import TranscribingOptions as TranscribingOptions
 from ._options import TranscriptOptions as TranscriptOptions
 from ._options import as_list as as_list
 from ._options import chosen as chosen

@@ -118,7 +118,16 @@ class TranscriptOptions(TypedDict, total=False):
     ]
 
 
-class MethodOptions(TypedDict, total=False):
+class TextOptions(TypedDict, total=False):
+    text: Annotated[
+        StrPath | Sequence[StrPath] | None,
+        Option(
+            TRANSCRIPTS, "Plain text or a word list in the same spelling, with no audio.", "FILE"
+        ),
+    ]
+
+
+class UnlabelledOptions(TypedDict, total=False):
     unlabelled: Annotated[
         Literal["auto", "use", "ignore"],
         Option(
@@ -127,6 +136,9 @@ class MethodOptions(TypedDict, total=False):
             default="auto",
         ),
     ]
+
+
+class MethodOptions(UnlabelledOptions, total=False):
     learner: Annotated[
         Literal["laprls", "lapsvm"],
         Option(LEARNING, "Least squares or the hinge loss.", default="laprls"),
@@ -178,11 +190,11 @@ class DiarizingOptions(ReadingOptions, SegmenterOptions, RunningOptions, total=F
 
 
 class StartingOptions(CorpusOptions, PriorOptions, total=False):
-    """The keywords of `suggest` and `prior`: `CorpusOptions`, an inventory and a prior."""
+    """The keywords of `prior`: `CorpusOptions`, an inventory and a prior."""
 
 
 class LearningOptions(StartingOptions, MethodOptions, total=False):
-    """The keywords of `evaluate`: `StartingOptions`, and how to learn."""
+    """`StartingOptions`, and how to learn from labels."""
 
 
 class CheckingOptions(StartingOptions, TranscriptOptions, total=False):
@@ -193,8 +205,32 @@ class AligningOptions(CheckingOptions, SpeakerOptions, total=False):
     """The keywords of `align`: `CheckingOptions`, and whom to keep to."""
 
 
-class TrainingOptions(LearningOptions, TranscriptOptions, SpeakerOptions, total=False):
-    """The keywords of `label` and `train`: `LearningOptions`, transcripts and speakers."""
+class SuggestingOptions(StartingOptions, TranscriptOptions, TextOptions, total=False):
+    """The keywords of `suggest`: `StartingOptions`, transcripts and texts."""
+
+
+class EvaluatingOptions(LearningOptions, TranscriptOptions, TextOptions, total=False):
+    """The keywords of `evaluate`: `LearningOptions`, transcripts and texts."""
+
+
+class TrainingOptions(EvaluatingOptions, SpeakerOptions, total=False):
+    """The keywords of `label` and `train`: `EvaluatingOptions`, and whom to keep to."""
+
+
+class TranscribingOptions(AligningOptions, TextOptions, UnlabelledOptions, total=False):
+    """The keywords of `transcribe`: `AligningOptions`, texts, and whether to use the bare audio."""
+
+
+class TranscriberOptions(
+    FeatureOptions,
+    PriorOptions,
+    TranscriptOptions,
+    TextOptions,
+    UnlabelledOptions,
+    RunningOptions,
+    total=False,
+):
+    """The keywords of `Transcriber`, which is given its corpus already read."""
 
 
 class LabellerOptions(FeatureOptions, PriorOptions, MethodOptions, RunningOptions, total=False):

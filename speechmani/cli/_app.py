@@ -18,7 +18,7 @@ INTERRUPTED = 130
 # A module that names a class of shared options as OPTIONS takes those too.
 COMMANDS: dict[str, list[str]] = {
     "Start": ["demo", "fetch", "check"],
-    "Label recordings": ["speakers", "label", "align", "edit", "suggest"],
+    "Label recordings": ["speakers", "label", "align", "transcribe", "edit", "suggest"],
     "Keep and test a model": ["train", "prior", "evaluate", "score"],
     "Measure and explore sounds": ["measure", "cluster", "geometry"],
     "Make stimuli": ["synth", "continuum", "manifold"],

@@ -1,15 +1,16 @@
 import typer
 
 from speechmani import jobs
-from speechmani.base import LearningOptions, percent
+from speechmani.base import EvaluatingOptions, percent
 from speechmani.cli._console import say, show_table
 from speechmani.cli._options import (
     CorpusArgument,
     OutArgument,
     OverwriteOption,
 )
+from speechmani.cli._transcribe import say_expected_errors
 
-OPTIONS = LearningOptions
+OPTIONS = EvaluatingOptions
 
 
 def evaluate(
@@ -21,11 +22,16 @@ def evaluate(
     """Measure accuracy on held-out labels, and whether the unlabelled audio helped.
 
     Whole speakers are held out where several have labels, else recordings, else stretches of time.
-    OUT gets report.html, with learning curves and confusions, and trials.csv.
+    OUT gets report.html, with learning curves and confusions, and trials.csv. With --spelling,
+    --dictionary or --text, or with transcripts and no labels, it tests `transcribe` instead.
 
     Example: `speechmani evaluate recordings evaluation`
     """
-    show_evaluation(jobs.evaluate(corpus, out, overwrite=overwrite, **context.obj))
+    evaluation = jobs.evaluate(corpus, out, overwrite=overwrite, **context.obj)
+    if isinstance(evaluation, jobs.TextEvaluation):
+        say_expected_errors(evaluation)
+    else:
+        show_evaluation(evaluation)
     say(f"Open {out / 'report.html'} to see the results.")
 
 

@@ -37,6 +37,9 @@ def score(
             show_default="predicted, else as in REF",
         ),
     ] = None,
+    words: Annotated[
+        bool, typer.Option("--words", help="Score the text, even if REF has phones too.")
+    ] = False,
     tier: TierOption = None,
     phone_map: PhoneMapOption = None,
     strict: StrictOption = False,
@@ -45,6 +48,7 @@ def score(
 
     Files pair by relative path and stem. Where REF names its silences they are scored as one phone;
     empty pauses are left out. So are the labels of a results folder that were given or checked.
+    If REF has transcripts and no phones, the errors of words, characters and tones are given.
 
     Example: `speechmani score reference results --json`
     """
@@ -56,10 +60,15 @@ def score(
         phone_map=phone_map,
         empty=empty,
         tolerance_s=tolerance,
+        words=words,
         strict=strict,
     )
     if as_json:
         typer.echo(json.dumps(_plain(scores), indent=2))
+        return
+    if isinstance(scores, jobs.TextScores):
+        rates = [[f"Errors in {name}", percent(rate)] for name, rate in scores.rates.items()]
+        show_table([counted(scores.reference_words, "reference word"), "Score"], rates)
         return
     measures = {
         "Phone error rate": scores.phone_error_rate,
@@ -81,11 +90,13 @@ def score(
     )
 
 
-def _plain(scores: "jobs.Scores") -> dict[str, Any]:
+def _plain(scores: "jobs.Scores | jobs.TextScores") -> dict[str, Any]:
     def without_nan(fields: list[tuple[str, Any]]) -> dict[str, Any]:
         return {name: None if isinstance(v, float) and math.isnan(v) else v for name, v in fields}
 
     values = dataclasses.asdict(scores, dict_factory=without_nan)
+    if isinstance(scores, jobs.TextScores):
+        return values
     values["confusions"] = [
         {"reference": said, "hypothesis": heard, "tokens": tokens}
         for (said, heard), tokens in sorted(scores.confusions.items())

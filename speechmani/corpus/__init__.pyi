@@ -28,6 +28,7 @@ from ._records import Corpus as Corpus
 from ._records import Recording as Recording
 from ._records import Tier as Tier
 from ._records import Token as Token
+from ._text import read_text as read_text
 from ._turns import by_turn as by_turn
 from ._turns import excerpts as excerpts
 from ._turns import rejoined as rejoined
@@ -52,6 +53,7 @@ from .reading._phone_tiers import read_phone_tiers as read_phone_tiers
 from .reading._recording import read_recording as read_recording
 from .reading._tier_names import matching_tiers as matching_tiers
 from .reading._tier_names import no_such_tier as no_such_tier
+from .reading._utterance_tiers import read_utterance_tiers as read_utterance_tiers
 from .results._files import RECORD_FOLDER as RECORD_FOLDER
 from .results._files import ChangedError as ChangedError
 from .results._folder import Draft as Draft
@@ -69,6 +71,7 @@ from .sounds._inventory import known_sounds as known_sounds
 from .sounds._inventory import read_inventory as read_inventory
 from .sounds._ipa import MANNERS as MANNERS
 from .sounds._ipa import PLACES as PLACES
+from .sounds._ipa import TONE_ACCENTS as TONE_ACCENTS
 from .sounds._ipa import Articulation as Articulation
 from .sounds._ipa import BroadClass as BroadClass
 from .sounds._ipa import Consonant as Consonant
@@ -89,5 +92,6 @@ from .tables._worksheet import write_worksheet as write_worksheet
 from .transcripts._finding import SpeltUtterance as SpeltUtterance
 from .transcripts._finding import Transcripts as Transcripts
 from .transcripts._finding import find_transcripts as find_transcripts
+from .transcripts._lexicon import read_dictionary as read_dictionary
 from .transcripts._spelling import Speller as Speller
 from .transcripts._spelling import Word as Word

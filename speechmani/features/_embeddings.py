@@ -12,19 +12,25 @@ _SCALE_BYTES = 4
 
 
 def resample(
-    read: Callable[[slice], np.ndarray], count: int, first_s: float, step_s: float, rows: slice
+    read: Callable[[slice], np.ndarray],
+    count: int,
+    first_s: float,
+    step_s: float,
+    rows: slice | np.ndarray,
 ) -> np.ndarray:
     """Interpolate `count` frames, centred on `first_s` + j·`step_s`, at the centres of our `rows`.
 
     >>> resample(np.array([[0.0], [4.0]]).__getitem__, 2, 0.01, 0.02, slice(0, 4)).ravel()
     array([0., 1., 3., 4.], dtype=float32)
     """
-    times = (np.arange(rows.start, rows.stop) + 0.5) * STEP_S
+    times = (np.r_[rows] + 0.5) * STEP_S
     places = np.clip(np.round((times - first_s) / step_s, 6), 0, count - 1)
     before, after = np.floor(places).astype(int), np.ceil(places).astype(int)
     frames = np.asarray(read(slice(before[0], after[-1] + 1)), np.float32)
     earlier, later = frames[before - before[0]], frames[after - before[0]]
-    return earlier + (places - before).astype(np.float32)[:, None] * (later - earlier)
+    later -= earlier
+    later *= (places - before).astype(np.float32)[:, None]
+    return np.add(earlier, later, out=later)
 
 
 def pack(frames: np.ndarray) -> np.ndarray:
@@ -53,7 +59,7 @@ class PackedEmbedding:
     def width(self) -> int:
         return self.entry.shape[1] - _SCALE_BYTES
 
-    def __getitem__(self, rows: slice) -> np.ndarray:
+    def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
         return resample(self._unpack, self.entry.shape[0], self.first_s, self.step_s, rows)
 
     def _unpack(self, rows: slice) -> np.ndarray:

@@ -83,8 +83,7 @@ class Frames:
         source = self.sources[self._numbers[recording.name]]
         if source.embedding is None:
             return self.matrix[self.span(recording).start + rows]
-        speaker, first = self.speakers[source.speaker], source.rows.start + int(rows[0])
-        values = source.embedding[first : source.rows.start + int(rows[-1]) + 1][rows - rows[0]]
+        speaker, values = self.speakers[source.speaker], source.embedding[source.rows.start + rows]
         values -= speaker.embedding_mean
         values /= np.sqrt(speaker.embedding_variance.clip(1e-12))
         return values

@@ -40,9 +40,12 @@ from ._options import AligningOptions as AligningOptions
 from ._options import CheckingOptions as CheckingOptions
 from ._options import CorpusOptions as CorpusOptions
 from ._options import DiarizingOptions as DiarizingOptions
+from ._options import EvaluatingOptions as EvaluatingOptions
 from ._options import LearningOptions as LearningOptions
 from ._options import StartingOptions as StartingOptions
+from ._options import SuggestingOptions as SuggestingOptions
 from ._options import TrainingOptions as TrainingOptions
+from ._options import TranscribingOptions as TranscribingOptions
 from ._prior import PriorResult as PriorResult
 from ._prior import prior as prior
 from ._score import PhoneScore as PhoneScore
@@ -58,3 +61,8 @@ from ._synth import SynthResult as SynthResult
 from ._synth import synth as synth
 from ._train import TrainResult as TrainResult
 from ._train import train as train
+from ._transcribe import CurvePoint as CurvePoint
+from ._transcribe import TextEvaluation as TextEvaluation
+from ._transcribe import TextScores as TextScores
+from ._transcribe import TranscribeResult as TranscribeResult
+from ._transcribe import transcribe as transcribe

@@ -57,5 +57,6 @@ def demo(out: StrPath = "speechmani-demo", *, seed: int = 0, overwrite: bool = F
         predicted = [found[recording.name] for recording in hidden]
         scores = score_segments([recording.segments for recording in hidden], predicted)
         evaluation = evaluate(corpus, stage / "evaluation", features="mfcc", seed=seed)
+        assert isinstance(evaluation, Evaluation)  # The corpus has labels, and no transcript.
         write_demo_report(stage / REPORT_NAME, labelled, hidden, predicted, scores, evaluation)
     return DemoResult(len(recordings), len(labelled), scores, evaluation, folder / REPORT_NAME)

@@ -1,9 +1,9 @@
 """Learn from the labelled part of a corpus, and label the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Unpack
+from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack
 
 from speechmani.base import (
     PAUSE,
@@ -14,12 +14,20 @@ from speechmani.base import (
     step,
     warn,
 )
-from speechmani.corpus import PREDICTED_TIER, output_folder
+from speechmani.corpus import PREDICTED_TIER, Annotation, Problem, output_folder
 from speechmani.jobs._learning import frames_to_learn_from
+from speechmani.jobs._open_corpus import OpenCorpus
 from speechmani.jobs._results import open_results
+from speechmani.jobs._text_models import (
+    drafted_phones,
+    learn_to_transcribe,
+    listen,
+    text_finds_phones,
+    transcriber_for,
+)
 from speechmani.jobs._transcripts import open_transcribed, use_transcripts
 from speechmani.jobs._voices import sort_voices
-from speechmani.phones import Learning, Trainer, load_model
+from speechmani.phones import MODEL_FILE, Learning, PhoneModel, StoredModel, Trainer
 from speechmani.report import REPORT_NAME, write_label_report
 
 if TYPE_CHECKING:
@@ -78,52 +86,83 @@ def label(
     """
     folder = Path(out)
     model_file = None if model is None else Path(model)
-    trained = None if model_file is None else load_model(model_file)
+    stored = None if model_file is None else MODEL_FILE.read(model_file)
     is_asked = Learning.of(options) != Learning(seed=options.get("seed", 0))
-    if trained is not None and (is_asked or options.get("inventory") or options.get("prior")):
+    if stored is not None and (is_asked or options.get("inventory") or options.get("prior")):
         warn("The options for learning, such as --learner, have no effect with --model.")
-    front_end = None if trained is None else trained.front_end
+    front_end = stored.phones.front_end if stored and stored.phones else None
     with open_transcribed(corpus, options, TrainingOptions, trained_on=front_end) as opened:
         results = open_results(opened, folder, format, overwrite)
         voices = sort_voices(opened, options)
         with output_folder(folder, [REPORT_NAME], overwrite=overwrite) as stage:
-            credit = use_transcripts(opened, options)
-            if trained is None:
-                frames, learning = frames_to_learn_from(opened, options)
-                with step("Learning"):
-                    recordings = opened.corpus.recordings
-                    trained = Trainer(frames, recordings, learning).fit(recordings)
-            else:
-                frames, recordings = opened.frames(), opened.corpus.recordings
-            unlabelled = trained.unlabelled.reason if trained.unlabelled and not model else ""
-            with step("Labelling"):
-                labelling = trained.labelling(frames, recordings)
-            opened.add_problems(labelling.misfits)
+            found = _labels(opened, stored, options)
             with step("Writing the results"):
-                found = {
-                    each.name: replace(each.annotation, phones=tuple(phones))
-                    for each, phones in zip(recordings, labelling.segments, strict=True)
-                }
-                labelled = opened.annotated(found)
-                stored = results.write(labelled, ["phones"], phone_tier=PREDICTED_TIER, stage=stage)
+                labelled = opened.annotated(found.annotations)
+                written = results.write(
+                    labelled, ["phones"], phone_tier=PREDICTED_TIER, stage=stage
+                )
                 write_label_report(
                     stage / REPORT_NAME,
                     replace(opened.whole, recordings=tuple(labelled)),
-                    trained.phones,
+                    found.phones,
                     model_file,
-                    unlabelled,
-                    trained.credit or credit,
-                    misfits=labelling.misfits,
+                    found.unlabelled,
+                    found.credit,
+                    misfits=found.misfits,
                 )
     return LabelResult(
-        segments={each.name: stored[each.name].phones for each in labelled},
+        segments={each.name: written[each.name].phones for each in labelled},
         duration_s=sum(recording.duration_s for recording in labelled),
         skipped=opened.skipped,
         voices=voices,
         report=folder / REPORT_NAME,
-        unlabelled=unlabelled,
-        misfits=tuple(map(str, labelling.misfits)),
+        unlabelled=found.unlabelled,
+        misfits=tuple(map(str, found.misfits)),
         checked=sum(
-            s.source == "checked" and s.label != PAUSE for a in stored.values() for s in a.phones
+            s.source == "checked" and s.label != PAUSE for a in written.values() for s in a.phones
         ),
     )
+
+
+class _Labels(NamedTuple):
+    annotations: Mapping[str, Annotation]
+    phones: Sequence[str]
+    credit: str
+    unlabelled: str = ""
+    misfits: Sequence[Problem] = ()
+
+
+def _labels(opened: OpenCorpus, stored: StoredModel | None, options: TrainingOptions) -> _Labels:
+    """By the model that has more to go on: that of the phone labels, or that of the text."""
+    if stored is None and text_finds_phones(opened.corpus.recordings, options):
+        transcriber = learn_to_transcribe(opened, transcriber_for(options))
+    elif stored and stored.text and stored.text_finds_phones:
+        transcriber = listen(opened, transcriber_for(options, stored.text))
+    else:
+        return _by_phone_model(opened, stored.phones if stored else None, options)
+    spelling = transcriber.model_.orthography
+    return _Labels(
+        drafted_phones(opened, transcriber), spelling.spelt_phones, transcriber.model_.credit
+    )
+
+
+def _by_phone_model(
+    opened: OpenCorpus, model: PhoneModel | None, options: TrainingOptions
+) -> _Labels:
+    credit, unlabelled = use_transcripts(opened, options), ""
+    if model is None:
+        frames, learning = frames_to_learn_from(opened, options)
+        with step("Learning"):
+            recordings = opened.corpus.recordings
+            model = Trainer(frames, recordings, learning).fit(recordings)
+        unlabelled = model.unlabelled.reason if model.unlabelled else ""
+    else:
+        frames, recordings = opened.frames(), opened.corpus.recordings
+    with step("Labelling"):
+        labelling = model.labelling(frames, recordings)
+    opened.add_problems(labelling.misfits)
+    found = {
+        each.name: replace(each.annotation, phones=tuple(phones))
+        for each, phones in zip(recordings, labelling.segments, strict=True)
+    }
+    return _Labels(found, model.phones, model.credit or credit, unlabelled, labelling.misfits)

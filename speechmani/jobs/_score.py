@@ -14,9 +14,11 @@ from speechmani.corpus import (
     overlay,
     read_phone_tiers,
     read_table,
+    read_utterance_tiers,
     some,
 )
-from speechmani.phones import TOLERANCE_S, Scores, score_segments
+from speechmani.jobs._score_text import text_scores
+from speechmani.phones import TOLERANCE_S, Scores, TextScores, score_segments
 from speechmani.phones import PhoneScore as PhoneScore
 from speechmani.phones import Reliability as Reliability
 
@@ -34,14 +36,18 @@ def score(
     phone_map: StrPath | None = None,
     empty: Literal["unknown", "silence"] | None = None,
     tolerance_s: float = TOLERANCE_S,
+    words: bool = False,
     strict: bool = False,
-) -> Scores:
+) -> Scores | TextScores:
     """Score the labels in `hyp` against those in `ref`. Each is a file or a folder.
 
     Files pair by relative path and stem. In `hyp` the tier ``predicted`` is scored where there is
     one, unless `hyp_tier` names another. An empty interval in `ref` is a pause, in which a phone is
     an error; with ``empty="unknown"`` it is not scored. Boundaries match within `tolerance_s`.
     Where `hyp` is a results folder, the labels that were given or checked there are not scored.
+
+    With `words`, or if `ref` has transcripts and no phones, the text is scored instead: its words,
+    characters and tones. `tier` and `hyp_tier` then name tiers of text.
 
     >>> from pathlib import Path
     >>> from speechmani.jobs import score
@@ -56,6 +62,11 @@ def score(
         raise SpeechmaniError(
             f"--tolerance {tolerance_s:g}: this is in seconds. For 20 ms give 0.02."
         )
+    if Path(ref).exists() and (words or (tier is None and hyp_tier is None)):
+        names = [None if each is None else str(each) for each in (tier, hyp_tier)]
+        said = read_utterance_tiers(ref, tier=names[0], unless_phones=not words, strict=strict)
+        if words or said:
+            return _score_text(said, ref, hyp, names[1], strict)
     references = read_phone_tiers(ref, tier=tier, phone_map=phone_map, strict=strict)
     hypotheses = read_phone_tiers(
         hyp,
@@ -71,26 +82,7 @@ def score(
     }
     if not references:
         raise SpeechmaniError(f"{ref}: every interval is empty. Choose another tier with --tier.")
-    are_two_files = (
-        len(references) == len(hypotheses) == 1 and Path(ref).is_file() and Path(hyp).is_file()
-    )
-    pairs = (
-        dict(zip(references, hypotheses, strict=True))
-        if are_two_files
-        else _pair(references, hypotheses)
-    )
-    if not pairs:
-        raise SpeechmaniError(
-            f"{hyp}: no recording here has a name in {ref}. They pair by relative path and stem, "
-            f"but one has {some(hypotheses, 2)}, and the other {some(references, 2)}."
-        )
-    if missing := [name for name in references if name not in pairs]:
-        message = (
-            f"{hyp}: nothing pairs with {counted(len(missing), 'reference')} ({some(missing)})"
-        )
-        if strict:
-            raise SpeechmaniError(f"{message}. Add what is missing, or leave out --strict.")
-        warn(f"{message}, so only the other {len(pairs):,} are scored.")
+    pairs = _paired(references, hypotheses, ref, hyp, strict)
     given = _given_in(Path(hyp).resolve())
     if given is None:
         copies = [name for name in pairs if _is_copy(references[name], hypotheses[pairs[name]])]
@@ -111,6 +103,46 @@ def score(
             "part. If so, add --empty unknown. If that time is pauses, add --empty silence."
         )
     return scores
+
+
+def _score_text(
+    references: Tiers, ref: StrPath, hyp: StrPath, hyp_tier: str | None, strict: bool
+) -> TextScores:
+    hypotheses = read_utterance_tiers(hyp, tier=hyp_tier, strict=strict)
+    for source, found in (ref, references), (hyp, hypotheses):
+        if not found:
+            raise SpeechmaniError(
+                f"{source}: no text found. Give transcripts, or a table of `file` and `text`."
+            )
+    return text_scores(
+        references, hypotheses, _paired(references, hypotheses, ref, hyp, strict), hyp
+    )
+
+
+def _paired(
+    references: Tiers, hypotheses: Tiers, ref: StrPath, hyp: StrPath, strict: bool
+) -> dict[str, str]:
+    are_two_files = (
+        len(references) == len(hypotheses) == 1 and Path(ref).is_file() and Path(hyp).is_file()
+    )
+    pairs = (
+        dict(zip(references, hypotheses, strict=True))
+        if are_two_files
+        else _pair(references, hypotheses)
+    )
+    if not pairs:
+        raise SpeechmaniError(
+            f"{hyp}: no recording here has a name in {ref}. They pair by relative path and stem, "
+            f"but one has {some(hypotheses, 2)}, and the other {some(references, 2)}."
+        )
+    if missing := [name for name in references if name not in pairs]:
+        message = (
+            f"{hyp}: nothing pairs with {counted(len(missing), 'reference')} ({some(missing)})"
+        )
+        if strict:
+            raise SpeechmaniError(f"{message}. Add what is missing, or leave out --strict.")
+        warn(f"{message}, so only the other {len(pairs):,} are scored.")
+    return pairs
 
 
 def _given_in(hyp: Path) -> Tiers | None:

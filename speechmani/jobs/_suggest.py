@@ -10,8 +10,8 @@ from speechmani.base import (
     UNKNOWN,
     Segment,
     SpeechmaniError,
-    StartingOptions,
     StrPath,
+    SuggestingOptions,
     counted,
     staged_folder,
     step,
@@ -28,7 +28,9 @@ from speechmani.corpus import (
 )
 from speechmani.features import Frames
 from speechmani.jobs._learning import plan_learning
-from speechmani.jobs._open_corpus import corpus_options, open_corpus
+from speechmani.jobs._suggest_utterances import refuse_existing_table, suggest_utterances
+from speechmani.jobs._text_models import is_about_text, transcriber_for
+from speechmani.jobs._transcripts import open_transcribed
 from speechmani.phones import PhoneModel, Trainer, choose_tokens, labelled_tokens
 
 MAX_BUDGET = 2000
@@ -46,7 +48,12 @@ class SuggestResult:
 
 
 def suggest(
-    corpus: StrPath, out: StrPath, *, budget: int, **options: Unpack[StartingOptions]
+    corpus: StrPath,
+    out: StrPath,
+    *,
+    budget: int,
+    utterances: bool = False,
+    **options: Unpack[SuggestingOptions],
 ) -> SuggestResult:
     """Choose the `budget` tokens most worth labelling, and write them to `out` as a worksheet.
 
@@ -54,6 +61,9 @@ def suggest(
     already labelled are fixed centres and doubtful tokens weigh more. Speech with no boundaries is
     first cut into steady stretches. The time is O(`budget`) beyond that of reading the corpus.
     With labels or an inventory, the worksheet also shows a guess for each token.
+
+    With `utterances`, `spelling`, `dictionary` or `text`, it learns as `transcribe` does, and
+    chooses utterances to transcribe instead. They go in ``utterances.csv``, each with its sound.
 
     >>> from speechmani import jobs
     >>> _ = jobs.synth("recordings", "i a u", speakers=1, utterances=2)
@@ -71,8 +81,14 @@ def suggest(
         )
     folder = Path(out)
     refuse_existing_worksheet(folder)
-    reading = corpus_options(options, StartingOptions)
-    with open_corpus(corpus, **reading) as opened, staged_folder(folder) as stage:
+    refuse_existing_table(folder)
+    utterances = utterances or is_about_text((), options)
+    opening = open_transcribed(corpus, options, SuggestingOptions, always=utterances)
+    with opening as opened, staged_folder(folder) as stage:
+        if utterances:
+            places = suggest_utterances(opened, transcriber_for(options), budget, stage)
+            refuse_existing_table(folder)
+            return SuggestResult(folder, places, opened.skipped)
         learning = plan_learning(opened, options)
         frames, recordings, model = opened.frames(), opened.corpus.recordings, None
         if learning.inventory or len({token.label for token in labelled_tokens(recordings)}) > 1:

@@ -2,8 +2,10 @@ from ._intervals import Intervals as Intervals
 from ._labeller import PhoneLabeller as PhoneLabeller
 from ._model import PhoneModel as PhoneModel
 from ._model_file import MODEL_FILE as MODEL_FILE
+from ._model_file import StoredModel as StoredModel
 from ._model_file import load_model as load_model
 from ._model_file import save_model as save_model
+from ._model_file import save_models as save_models
 from .align._aligner import align_transcripts as align_transcripts
 from .align._alignment import Alignment as Alignment
 from .align._alignment import Disagreement as Disagreement
@@ -42,3 +44,11 @@ from .train._learning import Learning as Learning
 from .train._trainer import Trainer as Trainer
 from .train._trainer import is_of_tokens as is_of_tokens
 from .train._unlabelled_audio import UnlabelledChoice as UnlabelledChoice
+from .transcribe._choosing import most_instructive as most_instructive
+from .transcribe._errors import TextScores as TextScores
+from .transcribe._errors import score_texts as score_texts
+from .transcribe._model import CurvePoint as CurvePoint
+from .transcribe._model import TextEvaluation as TextEvaluation
+from .transcribe._model import TextModel as TextModel
+from .transcribe._transcriber import Transcriber as Transcriber
+from .transcribe._utterances import transcribed_s as transcribed_s

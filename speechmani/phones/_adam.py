@@ -1,9 +1,12 @@
 """The optimiser of our networks."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
+
+from speechmani.base import compiled
 
 _MEAN_RATE, _SQUARE_RATE = 0.1, 0.02
 
@@ -28,7 +31,10 @@ class Adam:
     @classmethod
     def at(cls, weights: dict[str, np.ndarray], decay: float) -> Self:
         """Start from a copy of the `weights`."""
-        means, squares = ({name: 0 * each for name, each in weights.items()} for _ in range(2))
+        means, squares = (
+            {name: np.zeros(each.shape, each.dtype) for name, each in weights.items()}
+            for _ in range(2)
+        )
         return cls({name: each.copy() for name, each in weights.items()}, means, squares, decay)
 
     def step(self, gradients: dict[str, np.ndarray], rate: float) -> None:
@@ -36,8 +42,21 @@ class Adam:
         unbiased = (1 - (1 - _SQUARE_RATE) ** self.steps) ** 0.5
         unbiased /= 1 - (1 - _MEAN_RATE) ** self.steps
         for name, weight in self.weights.items():
-            mean, square, gradient = self.means[name], self.squares[name], gradients[name]
-            mean += _MEAN_RATE * (gradient - mean)
-            square += _SQUARE_RATE * (gradient * gradient - square)
-            weight *= 1 - rate * self.decay
-            weight -= rate * unbiased * mean / (np.sqrt(square) + 1e-8)
+            arrays = weight, self.means[name], self.squares[name], gradients[name]
+            _step(*(each.reshape(-1) for each in arrays), 1 - rate * self.decay, rate * unbiased)
+
+
+@partial(compiled, error_model="numpy")
+def _step(
+    weight: np.ndarray,
+    mean: np.ndarray,
+    square: np.ndarray,
+    gradient: np.ndarray,
+    kept: float,
+    size: float,
+) -> None:
+    """In one pass over memory. NumPy would take a dozen."""
+    for n in range(len(weight)):
+        mean[n] += _MEAN_RATE * (gradient[n] - mean[n])
+        square[n] += _SQUARE_RATE * (gradient[n] * gradient[n] - square[n])
+        weight[n] = kept * weight[n] - size * mean[n] / (np.sqrt(square[n]) + 1e-8)

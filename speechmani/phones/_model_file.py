@@ -1,7 +1,7 @@
 """The model file."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from speechmani.base import SpeechmaniError
 from speechmani.features import front_end_from_json, front_end_to_json
 from speechmani.learn import Expansion, Kernel
 from speechmani.phones._archive import Archive
@@ -23,12 +24,57 @@ from speechmani.phones.prior._network import PriorNetwork
 from speechmani.phones.prior._scores import PriorScores
 from speechmani.phones.train._token_learner import TokenModel
 from speechmani.phones.train._unlabelled_audio import UnlabelledChoice
+from speechmani.phones.transcribe._model import TextModel
+from speechmani.phones.transcribe._stored import packed_text_model, unpacked_text_model
 
 _PRIOR_ARRAYS = ("states", "released", "closed", "trust", "rival_states")
 _PRIOR_FIELDS = ("credit", "share", "rival_sounds", "labels_misfit")
 
 
+@dataclass(frozen=True)
+class StoredModel:
+    """A file holds a model for `label`, one for `transcribe`, or both.
+
+    `text_finds_phones` says that `label` had better use the second.
+    """
+
+    phones: PhoneModel | None = None
+    text: TextModel | None = None
+    text_finds_phones: bool = False
+
+
+def save_models(models: StoredModel, path: Path) -> None:
+    header, arrays = _packed_phone_model(models.phones) if models.phones else ({}, {})
+    if models.text:
+        header["text"], text_arrays = packed_text_model(models.text)
+        header["text_finds_phones"] = models.text_finds_phones
+        arrays |= text_arrays
+    MODEL_FILE.write(path, header, arrays)
+
+
 def save_model(model: PhoneModel, path: Path) -> None:
+    save_models(StoredModel(model), path)
+
+
+def load_model(path: Path) -> PhoneModel:
+    if (model := MODEL_FILE.read(path).phones) is None:
+        raise SpeechmaniError(
+            f"{path}: this model learned from text alone, so only `speechmani transcribe` and "
+            "`label` can use it. Run `speechmani train` with labels, or with --spelling."
+        )
+    return model
+
+
+def load_text_model(path: Path) -> TextModel:
+    if (model := MODEL_FILE.read(path).text) is None:
+        raise SpeechmaniError(
+            f"{path}: this model learned no spelling, so only `speechmani label` can use it. Run "
+            "`speechmani train` on a corpus with transcripts, or with --text and --spelling."
+        )
+    return model
+
+
+def _packed_phone_model(model: PhoneModel) -> tuple[dict[str, Any], dict[str, Any]]:
     speech, prior = model.speech, model.speech.prior
     header = {
         "front_end": front_end_to_json(model.front_end),
@@ -55,14 +101,17 @@ def save_model(model: PhoneModel, path: Path) -> None:
         arrays |= {f"network.{n}": a.astype(np.float16) for n, a in prior.network.arrays().items()}
     if speech.refinement:
         arrays |= {**speech.refinement.network.arrays(), "sound_classes": speech.refinement.classes}
-    MODEL_FILE.write(path, header, arrays)
+    return header, arrays
 
 
-def load_model(path: Path) -> PhoneModel:
-    return MODEL_FILE.read(path)
+def _unpack(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> StoredModel:
+    text = unpacked_text_model(header["text"], arrays) if "text" in header else None
+    has_phones = "phones" in header or text is None
+    phones = _unpacked_phone_model(header, arrays) if has_phones else None
+    return StoredModel(phones, text, bool(text and (header["text_finds_phones"] or not phones)))
 
 
-def _unpack(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> PhoneModel:
+def _unpacked_phone_model(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> PhoneModel:
     if header["version"] == 1:
         header = _from_format_1(header)
     if header["version"] <= 2:

@@ -17,6 +17,7 @@ from ._page import spread as spread
 from ._speakers import write_speakers_report as write_speakers_report
 from ._spectrogram import spectrogram_image as spectrogram_image
 from ._spectrogram import spectrogram_levels_db as spectrogram_levels_db
+from ._transcribe import write_transcription_report as write_transcription_report
 from .measure._figure_files import FIGURES_FOLDER as FIGURES_FOLDER
 from .measure._groups import require_grouping_column as require_grouping_column
 from .measure._page import write_measurement_report as write_measurement_report

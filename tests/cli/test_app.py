@@ -58,7 +58,7 @@ def test_help_explains_every_option_without_pythons_types(speechmani, name):
 
 def test_the_shared_options_are_the_jobs_keywords():
     options = {option.name for option in COMMANDS["evaluate"].params} - {"corpus", "out"}
-    assert options - {"overwrite"} == set(get_type_hints(jobs.LearningOptions))
+    assert options - {"overwrite"} == set(get_type_hints(jobs.EvaluatingOptions))
 
 
 def test_version(speechmani):

@@ -44,9 +44,8 @@ def read_phone_tiers(
     problems = Problems()  # two folders are compared, so files go by their full paths
     mapping = read_phone_map(phone_map, problems)
     chooser = TierChooser(problems, tier, prefer_predicted=prefer_predicted)
-    files = _in_folder(path, problems) if path.is_dir() else _in_file(path, problems)
     found = {}
-    for name, own in sorted(files.items()):
+    for name, own in sorted(label_files_in(path, problems).items()):
         keyed = [(f.path, *each) for f in read_together(own, None, chooser) for each in f.keyed]
         phones = [(file, key, each) for file, key, each in keyed if key.level == "phones"]
         chooser.report_doubts(() if phones else (file.path for file in own))
@@ -63,6 +62,11 @@ def read_phone_tiers(
     for problem in gathered:
         warn(str(problem))
     return found
+
+
+def label_files_in(path: Path, problems: Problems) -> dict[str, list[LabelFile]]:
+    """Each recording's label files, in a folder or in one file."""
+    return _in_folder(path, problems) if path.is_dir() else _in_file(path, problems)
 
 
 def _in_folder(folder: Path, problems: Problems) -> dict[str, list[LabelFile]]:

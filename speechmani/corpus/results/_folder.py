@@ -20,6 +20,7 @@ from speechmani.corpus.results._places import Places, results_stem
 from speechmani.corpus.results._record import read_record
 from speechmani.corpus.results._recording_results import FOREIGN, RecordingResults
 from speechmani.corpus.results._segments_table import TABLE_NAME, SegmentsTable, is_results_table
+from speechmani.corpus.results._transcripts_table import TRANSCRIPTS_NAME
 from speechmani.corpus.results._turns_table import TURNS_NAME
 
 
@@ -167,6 +168,7 @@ class Results:
     def _write_tables(self, table: SegmentsTable, stored: Mapping[str, Annotation]) -> None:
         results = [(self._recordings[name], each) for name, each in stored.items()]
         table.write(results)
+        table.transcripts.write(results, overwrite=self._overwrite)
         if table.turns.foreign and not self._overwrite:
             if any(turn.source != "given" for each in stored.values() for turn in each.turns):
                 raise refusal(table.turns.foreign[0], FOREIGN)
@@ -223,7 +225,7 @@ class Results:
 
     def _table(self) -> SegmentsTable:
         """Reading one recording must not cost a pass over a table that has not been touched."""
-        paths = self.folder / TABLE_NAME, self.folder / TURNS_NAME
+        paths = (self.folder / name for name in (TABLE_NAME, TURNS_NAME, TRANSCRIPTS_NAME))
         statuses = (path.stat() for path in paths if path.is_file())
         stamp = [(s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for s in statuses]
         if self._cached is None or self._cached[0] != stamp:
@@ -233,6 +235,7 @@ class Results:
     def _writable_table(self) -> SegmentsTable:
         require_writable(self.folder / TABLE_NAME)
         require_writable(self.folder / TURNS_NAME)
+        require_writable(self.folder / TRANSCRIPTS_NAME)
         self._cached = None
         table = self._table()
         if table.fault and not self._overwrite:
@@ -240,6 +243,8 @@ class Results:
             raise refusal(table.path, cause if has_results(self.folder) else FOREIGN)
         if table.doubts and not self._overwrite:
             raise refusal(table.path, table.doubts[0])
+        if table.transcripts.doubts and not self._overwrite:
+            raise refusal(table.transcripts.path, table.transcripts.doubts[0])
         if table.turns.doubts and not self._overwrite:
             raise refusal(*table.turns.doubts[0])
         return table

@@ -29,6 +29,7 @@ from speechmani.corpus.results._record import Record, read_record, record_path, 
 from speechmani.corpus.results._segments_table import TABLE_PRECISION_S, SegmentsTable
 from speechmani.corpus.results._table_edits import table_edits
 from speechmani.corpus.results._textgrid import stamp_for, stamp_of, textgrid_bytes
+from speechmani.corpus.results._transcripts_table import TRANSCRIPTS_PRECISION_S
 from speechmani.corpus.results._turns_table import TURNS_PRECISION_S
 from speechmani.corpus.results._views import Views
 
@@ -212,6 +213,8 @@ class RecordingResults:
             turns = self._table.turns
             edits = turns.edits_of(self.listed_as)
             self._corrections.take(f"turns {turns.version}", *edits, TURNS_PRECISION_S)
+            edits = self._table.transcripts.edits(self.listed_as, self.annotation)
+            self._corrections.take("transcripts", *edits, TRANSCRIPTS_PRECISION_S)
             self.is_stale = True
 
     def _keep_conflicts(self) -> None:

@@ -1,6 +1,5 @@
 """segments.csv: writing it, and finding the rows that the user has changed."""
 
-import codecs
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +13,7 @@ from speechmani.corpus._problems import FileError, quoted, some
 from speechmani.corpus._records import Recording
 from speechmani.corpus.results._corrections import as_checked
 from speechmani.corpus.results._files import RECORD_FOLDER, digest, replace_unchanged
-from speechmani.corpus.results._spreadsheet import Damage
+from speechmani.corpus.results._spreadsheet import Damage, is_in_unicode
 from speechmani.corpus.results._table_rows import (
     COLUMNS,
     Rows,
@@ -25,6 +24,7 @@ from speechmani.corpus.results._table_rows import (
     read_rows,
     rows_of,
 )
+from speechmani.corpus.results._transcripts_table import TranscriptsTable
 from speechmani.corpus.results._turns_table import TurnsTable
 from speechmani.corpus.tables._table import write_table
 
@@ -49,12 +49,13 @@ class SegmentsTable:
     `phone_edits` and `word_edits` are the rows that differ. The `fault` says why the user's edits
     cannot be known, and `doubts` name changes that a new table could not keep. Without any copy,
     the table `is_inferred`: `written` is then our best reading of what it first said.
-    `turns` is the folder's other table.
+    `turns` and `transcripts` are the folder's other tables.
     """
 
     def __init__(self, folder: Path) -> None:
         self.path, self._copies = folder / TABLE_NAME, folder / RECORD_FOLDER / "tables"
         self.digest, self.turns = digest(self.path), TurnsTable(folder)
+        self.transcripts = TranscriptsTable(folder)
         names = (path.name for path in self._copies.glob("*"))
         self._numbers = sorted((int(name) for name in names if name.isdecimal()), reverse=True)
         self.number = self.latest_number = max(self._numbers, default=0)
@@ -76,7 +77,12 @@ class SegmentsTable:
 
     @property
     def edited_stems(self) -> set[str]:
-        return {*self.phone_edits, *self.word_edits, *self.turns.edits}
+        return {
+            *self.phone_edits,
+            *self.word_edits,
+            *self.turns.edits,
+            *self.transcripts.edited_stems,
+        }
 
     @cached_property
     def written(self) -> Rows:
@@ -85,9 +91,7 @@ class SegmentsTable:
     @cached_property
     def is_unicode(self) -> bool:
         """Whether it was surely saved in an encoding that holds every letter."""
-        content = self.path.read_bytes() if self.digest else b""
-        is_utf_8 = content.decode(errors="ignore").encode() == content and not content.isascii()
-        return is_utf_8 or content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return bool(self.digest) and is_in_unicode(self.path)
 
     def keep_inferred(self) -> None:
         """Store what we inferred, before the TextGrids that it was compared with are replaced."""

@@ -4,11 +4,20 @@ A spreadsheet that saves in an old code page damages every cell that holds a let
 A user changes one cell, and the same text survives in others, such as its neighbours' `previous`.
 """
 
+import codecs
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 
 from speechmani.corpus._text import to_number
+
+
+def is_in_unicode(path: Path) -> bool:
+    """Whether it was surely saved in an encoding that holds every letter."""
+    content = path.read_bytes()
+    is_utf_8 = content.decode(errors="ignore").encode() == content and not content.isascii()
+    return is_utf_8 or content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
 
 
 class Damage:

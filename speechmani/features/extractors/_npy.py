@@ -66,7 +66,7 @@ class NpyEmbedding:
     step_s: float
     offset_s: float
 
-    def __getitem__(self, rows: slice) -> np.ndarray:
+    def __getitem__(self, rows: slice | np.ndarray) -> np.ndarray:
         frames = _open(self.path)
         first_s = self.step_s / 2 - self.offset_s
         return resample(frames.__getitem__, len(frames), first_s, self.step_s, rows)
