@@ -54,6 +54,7 @@ from .reading._recording import read_recording as read_recording
 from .reading._tier_names import matching_tiers as matching_tiers
 from .reading._tier_names import no_such_tier as no_such_tier
 from .reading._utterance_tiers import read_utterance_tiers as read_utterance_tiers
+from .results._combining import DOUBTFUL as DOUBTFUL
 from .results._files import RECORD_FOLDER as RECORD_FOLDER
 from .results._files import ChangedError as ChangedError
 from .results._folder import Draft as Draft

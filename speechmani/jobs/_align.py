@@ -84,7 +84,13 @@ def align(
             {n: overlaid(kept[n], a) for n, a in found.annotations.items()}
         )
         with step("Writing the results"):
-            stored = results.write(recordings, phone_tier=PHONE_TIER, stage=stage)
+            stored = results.write(
+                recordings,
+                ["words", "phones"],
+                only_transcribed=True,
+                phone_tier=PHONE_TIER,
+                stage=stage,
+            )
             rows = ([d.file, d.start, d.end, d.cause, d.words] for d in found.disagreements)
             write_table(
                 stage / DISAGREEMENTS_NAME, ["file", "start", "end", "cause", "words"], rows

@@ -14,7 +14,7 @@ from speechmani.base import (
     step,
     warn,
 )
-from speechmani.corpus import PREDICTED_TIER, Annotation, Problem, output_folder
+from speechmani.corpus import PREDICTED_TIER, Annotation, Level, Problem, output_folder
 from speechmani.jobs._learning import frames_to_learn_from
 from speechmani.jobs._open_corpus import OpenCorpus
 from speechmani.jobs._results import open_results
@@ -25,7 +25,7 @@ from speechmani.jobs._text_models import (
     text_finds_phones,
     transcriber_for,
 )
-from speechmani.jobs._transcripts import open_transcribed, use_transcripts
+from speechmani.jobs._transcripts import asks_for_transcripts, open_transcribed, use_transcripts
 from speechmani.jobs._voices import sort_voices
 from speechmani.phones import MODEL_FILE, Learning, PhoneModel, StoredModel, Trainer
 from speechmani.report import REPORT_NAME, write_label_report
@@ -98,9 +98,10 @@ def label(
             found = _labels(opened, stored, options)
             with step("Writing the results"):
                 labelled = opened.annotated(found.annotations)
-                written = results.write(
-                    labelled, ["phones"], phone_tier=PREDICTED_TIER, stage=stage
+                levels: list[Level] = (
+                    ["phones", "words"] if asks_for_transcripts(options) else ["phones"]
                 )
+                written = results.write(labelled, levels, phone_tier=PREDICTED_TIER, stage=stage)
                 write_label_report(
                     stage / REPORT_NAME,
                     replace(opened.whole, recordings=tuple(labelled)),

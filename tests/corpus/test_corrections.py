@@ -238,6 +238,14 @@ def test_an_edge_that_a_word_and_a_phone_share_moves_on_both(corpus, aligned, ti
         run(corpus, aligned, stored.phones, stored.words)
 
 
+def test_a_word_that_fits_badly_is_not_learned_from_and_stays_in_the_folder(corpus, tmp_path):
+    run(corpus, out := tmp_path / "out", ALIGNED, [replace(WORDS[0], confidence=0.1), WORDS[1]])
+    results = Results(out, corpus.recordings)
+    corrected = results.corrected(corpus).recordings
+    assert plain(corrected[0].segments) == [(0.5, 1, "n")]
+    assert plain(results.write(corrected, ["turns"])["a.wav"].phones) == plain(ALIGNED)
+
+
 def test_a_correction_leaves_no_sliver_of_pause(corpus, aligned):
     retype(aligned / "a.TextGrid", '"ə"', '"o"')
     shifted = [replace(ALIGNED[0], end=0.248), replace(ALIGNED[1], start=0.248, end=0.503)]

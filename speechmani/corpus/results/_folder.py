@@ -12,7 +12,7 @@ from speechmani.corpus._annotation import Annotation, Level
 from speechmani.corpus._nesting import nested
 from speechmani.corpus._problems import quoted, some
 from speechmani.corpus._records import Corpus, Recording, Tier
-from speechmani.corpus.results._combining import combined, reusable, still_useful, with_results
+from speechmani.corpus.results._combining import combined, reusable, untranscribed, with_results
 from speechmani.corpus.results._files import ChangedError, require_writable
 from speechmani.corpus.results._guard import refusal
 from speechmani.corpus.results._own_tiers import CONFLICT_SUFFIX
@@ -104,13 +104,14 @@ class Results:
         annotated: Sequence[Recording],
         levels: Collection[Level] = (),
         *,
+        only_transcribed: bool = False,
         phone_tier: str | None = None,
         stage: Path | None = None,
     ) -> dict[str, Annotation]:
         """Store these recordings' annotations, bring every file up to date, and give all stored.
 
-        Earlier predictions are dropped at these `levels`, and wherever a transcript has now been
-        aligned. Checked items win over all else.
+        Earlier guesses at these `levels` are dropped; with `only_transcribed`, predictions stay
+        wherever there is no transcript. Checked items win over all else.
         `phone_tier` names the tier of phones from now on. A folder that does not exist yet is built
         in `stage`, so that it appears all at once.
         """
@@ -127,7 +128,10 @@ class Results:
                 state = self._state_to_write(recording, table)  # The user may have worked since.
                 listed.add(state.listed_as)
                 if recording.name in new:
-                    kept = still_useful(state.annotation.without(*levels), new[recording.name])
+                    kept = state.annotation.without(*levels).where(lambda s: not s.is_trusted)
+                    if only_transcribed:
+                        rest = untranscribed(state.annotation, new[recording.name])
+                        kept = Annotation.joined([kept, rest])
                     stored[recording.name] = combined(kept, new[recording.name], state.annotation)
                     self._write(state, stored[recording.name], table, phone_tier)
                 elif state.exists:
