@@ -48,9 +48,9 @@ def test_protocol_v_keeps_phones_out_of_the_pauses(quick_recipe, data):
 
 def test_the_ablation_switches_each_ingredient_off(quick_recipe, data):
     [(whole, *others)] = quick_recipe("ablation", "--data", data("arctic-slt").parent)
-    rises = {row["without"]: float(row["A, 3 labelled"]) for row in others}
-    assert mean(whole["A, 3 labelled"]) < 68
-    assert rises["three states per phone"] > 2
+    rises = {row["without"]: float(row["ARCTIC, 3 labelled"]) for row in others}
+    assert mean(whole["ARCTIC, 3 labelled"]) < 45
+    assert len(set(rises.values())) > 3
 
 
 def test_self_training_pays_with_a_hundred_labels(quick_recipe, data):

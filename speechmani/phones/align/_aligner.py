@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from speechmani.corpus import Problem, Recording, SpeltUtterance, Transcripts, a
 from speechmani.features import Frames
 from speechmani.phones._passages import Passages, enumerate_frames
 from speechmani.phones._speech_activity import non_speech
-from speechmani.phones.align._alignment import Alignment, PlacedWords, gathered, placed
+from speechmani.phones.align._alignment import Alignment, gathered
 from speechmani.phones.align._gaussians import StateStatistics
 from speechmani.phones.align._lattice import (
     FIRST_PHONE_UNIT,
@@ -25,12 +26,16 @@ from speechmani.phones.align._lattice import (
 from speechmani.phones.align._long_utterances import LONGEST_PIECE_FRAMES, pieces
 from speechmani.phones.align._model import AcousticModel
 from speechmani.phones.align._observations import Observations, Observer, unit_of
+from speechmani.phones.align._placing import PlacedWords, placed
 from speechmani.phones.boundaries._sound_classes import ANY_CLASS, PAUSE_CLASS, phone_classes
 from speechmani.phones.decode._states import STATES
 from speechmani.phones.prior._prior import Prior
 
 MOST_TRAINING_FRAMES = 150_000
 _MOST_LABELLED_FRAMES = 60_000
+_FEWEST_SWAPS, _MOST_SWAPS = 4, 60
+_GOOD_MISFIT, _LEAST_WINS = -0.5, 0.8
+"""On development data, wrong transcripts won at most 70% of swaps, and right ones at least 83%."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,10 +84,11 @@ def align_transcripts(
     classes = np.vstack([[PAUSE_CLASS] * STATES, [ANY_CLASS] * STATES, phone_classes(phones)])
     model = AcousticModel(Observer.of(frames, recordings, quiet, units, prior), classes)
     known = list(_labelled(model, frames, recordings, units, seed))
-    found = list(_aligned(model, whole, known, phones, seed)) if whole else []
+    found, are_all_wrong = _aligned(model, whole, known, phones, seed) if whole else ([], False)
     credit = prior.credit if prior and prior.boundary_network else ""
     utterances = [(int(each.passage.recording[0]), each.utterance) for each in whole]
-    return replace(gathered(recordings, utterances, found), problems=tuple(problems), credit=credit)
+    alignment = gathered(recordings, utterances, found, are_all_wrong)
+    return replace(alignment, problems=tuple(problems), credit=credit)
 
 
 def _fault(piece: _Piece, quiet: Sequence[Segment]) -> str | None:
@@ -100,8 +106,8 @@ def _aligned(
     known: Sequence[StateStatistics],
     phones: Sequence[str],
     seed: int,
-) -> Iterator[PlacedWords]:
-    """Long utterances are searched again with the better model."""
+) -> tuple[list[PlacedWords], bool]:
+    """The pieces, and whether most are wrong. Long utterances are searched twice."""
     for _ in range(2 if max(map(len, whole)) > LONGEST_PIECE_FRAMES else 1):
         cut = partial(_cut, replace(model, shares={}))
         parts = [part for found in map_workers(cut, whole, "Finding the words") for part in found]
@@ -112,7 +118,25 @@ def _aligned(
         if prepared := list(map_workers(prepare, taught, "Reading the frames")):
             model = model.trained(prepared, known)
     tasks = [(n, part, prepared[n] if n < len(prepared) else None) for n, part in enumerate(parts)]
-    return map_workers(partial(_place, model, phones), tasks, "Aligning")
+    place = partial(_place, model, phones)
+    found = list(map_workers(place, tasks, "Aligning"))
+    # Noisy talk fits its right transcript badly too, but better than it fits another.
+    swaps = _swapped(parts[:_MOST_SWAPS])
+    if len(swaps) < _FEWEST_SWAPS or np.median([each.misfit for each in found]) < _GOOD_MISFIT:
+        return found, False
+    wins = [found[task[0]].misfit < place(task).misfit for task in swaps]
+    return found, bool(np.mean(wins) < _LEAST_WINS)
+
+
+def _swapped(parts: Sequence[_Piece]) -> list[tuple[int, _Piece, None]]:
+    """Each numbered piece with the words of the next shorter one, if those are other words."""
+    ranked = sorted(enumerate(parts), key=lambda pair: fewest_frames(pair[1].words))
+    return [
+        (number, replace(other, passage=own.passage, utterance=said), None)
+        for (_, other), (number, own) in pairwise(ranked)
+        for said in [replace(own.utterance, words=other.utterance.words)]
+        if other.words != own.words
+    ]
 
 
 def _cut(model: AcousticModel, whole: _Piece) -> list[_Piece]:
