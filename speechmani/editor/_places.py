@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from speechmani.base import Segment
-from speechmani.corpus import Level, TierKey, is_silence, normalise, overlapping
+from speechmani.corpus import Level, TierKey, around_middle, is_silence, normalise, overlapping
 from speechmani.editor._document import Snapshot
 from speechmani.editor._learner import Place
 from speechmani.editor._patches import gap
@@ -102,7 +102,8 @@ def _utterances(name: str, snapshot: Snapshot) -> Iterator[Token]:
     """A turn without any text, or a whole recording without any, is an utterance to be typed."""
     recording = snapshot.recording
     for item in recording.utterances:
-        if item.label or item.is_trusted:
+        turn = around_middle(snapshot.tiers.get(TierKey(item.speaker, "turns"), []), item)
+        if item.label or (item.is_trusted and (turn is None or turn.label)):
             yield Token(name, item.speaker, "utterances", item)
     for turn in recording.turns:
         texts = snapshot.tiers.get(TierKey(turn.speaker, "utterances"), [])

@@ -73,8 +73,9 @@ function lane(tier) {
  */
 function box(key, interval, isSelected) {
   const isNarrow = (duration(interval) / duration(viewport)) * lanes.clientWidth < NARROW_PX;
+  const isBlank = key.level === "phones" ? isGap(interval) : !interval.label;
   const attributes = {
-    class: `interval ${isGap(interval) ? "gap" : interval.source}${isNarrow ? " narrow" : ""}`,
+    class: `interval ${isBlank ? "gap" : interval.source}${isNarrow ? " narrow" : ""}`,
     title: `${phoneName(interval.label)}, ${times(interval)}, ${sourceOf(interval)}`,
     "aria-selected": isSelected,
     "--doubt": 1 - (interval.confidence ?? 1),

@@ -27,7 +27,7 @@ function advice({ unit, left, error, recent }) {
   if (!left) return ["Nothing is left to check."];
   if (recent.length < FEWEST_FOR_ESTIMATE) {
     const more = FEWEST_FOR_ESTIMATE - recent.length;
-    return [`Check ${more} more for an estimate of the errors that remain.`];
+    return more < left ? [`Check ${more} more for an estimate of the errors that remain.`] : [];
   }
   const errors = Math.max(Math.round(error * left), 1).toLocaleString("en");
   const verdict =
