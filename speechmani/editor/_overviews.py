@@ -103,7 +103,8 @@ def _some(tokens: Sequence[Token]) -> list[Token]:
 
 def _share(shown: Sequence[Token], every: Sequence[Token], noun: str) -> str:
     whole = counted(len(every), noun)
-    return whole if len(shown) == len(every) else f"{len(shown)} of {whole}, evenly spread"
+    how = ", evenly spread" if len(every) > MOST_IN_CHART else ""
+    return whole if len(shown) == len(every) else f"{len(shown)} of {whole}{how}"
 
 
 def _vectors(session: Session, tokens: Sequence[Token]) -> np.ndarray:

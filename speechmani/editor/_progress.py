@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
+import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from speechmani.base import Segment
@@ -18,7 +19,8 @@ Unit = Literal["words", "phones", "turns"]
 RECENT = 50
 MOST_REVIEWS = 400
 _USUAL_DOUBT = 0.2
-_PRIOR_ERRORS = 5.0
+_PRIOR_LINE, _PRIOR_WEIGHTS = (0.03, 1.0), (60.0, 2.0)
+"""The intercept and the slope before any check, chosen on ARCTIC and two word lists."""
 
 
 @dataclass(frozen=True)
@@ -80,10 +82,16 @@ def outcomes(guesses: Sequence[Segment], truth: Sequence[str]) -> list[Outcome]:
 
 
 def estimated_error(found: Sequence[Outcome], left: int, doubt: float) -> float:
-    """The model's own doubt about the rest, scaled by how its doubts have turned out so far."""
-    errors, expected = sum(each.errors for each in found), sum(each.doubt for each in found)
-    scale = (errors + _PRIOR_ERRORS) / (expected + _PRIOR_ERRORS)
-    return min(scale * doubt / max(left, 1), 1.0)
+    """The error rate of the `left` guesses, from their summed `doubt` and the outcomes so far.
+
+    The user checks the most doubtful guesses, so their error rate says little by itself. We fit a
+    line from doubt to errors instead, by ridge regression. Its intercept stands for the mistakes
+    that the model does not suspect, such as the phones that it missed.
+    """
+    design = np.array([(1.0, each.doubt) for each in found]).reshape(-1, 2)
+    errors, pull = np.array([each.errors for each in found]), np.diag(_PRIOR_WEIGHTS)
+    line = np.linalg.solve(design.T @ design + pull, design.T @ errors + pull @ _PRIOR_LINE)
+    return float(np.clip(line @ (1.0, doubt / max(left, 1)), 0, 1))
 
 
 def reviews_in(name: str, patches: Iterable[Patch], before: Snapshot) -> Iterator[Review]:

@@ -135,9 +135,10 @@ function describeChosen() {
     const words = tokens.length ? `${counted(tokens.length, "token")} selected` : "Select a token.";
     return find("#chosen").replaceChildren(element("b"), words);
   }
-  const [{ interval }] = tokens;
+  const [{ interval, level }] = tokens;
+  const name = level === "phones" ? phoneName(interval.label) : interval.label || "(empty)";
   find("#chosen").replaceChildren(
-    element("b", {}, element("bdi", {}, phoneName(interval.label))),
+    element("b", {}, element("bdi", {}, name)),
     element("span", {}, `${times(interval)} · ${milliseconds(interval)} · ${sourceOf(interval)}`),
   );
 }

@@ -16,9 +16,8 @@ const GOOD_ENOUGH_ERROR = 0.05;
 function drawSaving() {
   const { edits, failure, refusals } = outbox;
   const trouble = `${counted(edits.length, "edit")} not saved`;
-  const saved = annotation.isHolding ? "Saved; new guesses appear when you move on" : "Saved";
   const unsaved = failure || refusals.length ? trouble : "Saving…";
-  find("#saving").textContent = edits.length ? unsaved : saved;
+  find("#saving").textContent = edits.length ? unsaved : "Saved";
   find("#saving").classList.toggle("unsaved", edits.length > 0);
 }
 
@@ -43,7 +42,7 @@ function advice({ unit, left, error, recent }) {
 function drawProgress() {
   const { unit, checked, left, recent } = status.progress;
   const [done, rest] = [checked, left].map((count) => count.toLocaleString("en"));
-  find("#amount span").textContent = `${done} ${unit} checked or given, ${rest} left`;
+  find("#amount span").textContent = `${done} ${unit} done, ${rest} left`;
   set(find("#amount .meter span"), { "--share": checked / Math.max(checked + left, 1) });
   find("#advice").replaceChildren(...advice(status.progress));
   const right = recent.filter(Boolean).length;
@@ -68,6 +67,7 @@ function drawModel() {
   find("#revisions").replaceChildren(...examples);
 }
 
-on(["outbox", "intervals"], drawSaving);
+on(["outbox"], drawSaving);
+on(["intervals"], () => find("#held").toggleAttribute("hidden", !annotation.isHolding));
 on(["status"], drawProgress);
 on(["status"], drawModel);
