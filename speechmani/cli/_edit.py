@@ -28,19 +28,22 @@ def edit(
         bool, typer.Option("--no-browser", help="Print the address, and do not open it.")
     ] = False,
 ) -> None:
-    """Correct labels in the browser, while the model learns from each correction.
+    """Correct phones, words and speakers in the browser, while the model learns from you.
 
-    It opens the results of `label` or `align` in OUT, or first makes a draft there. Each edit is
-    saved in OUT's TextGrids at once, so you can use Praat on them in turn.
+    It opens the results of `label`, `align`, `transcribe` or `speakers` in OUT, or first makes a
+    draft there. Each edit is saved in OUT's files at once, so you can use Praat or ELAN on them in
+    turn.
 
     Example: `speechmani edit recordings results --inventory phones.txt`
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # It ends as tidily as Ctrl-C.
-    with jobs.edit(corpus, out, port=port, **context.obj) as editor, suppress(KeyboardInterrupt):
-        say(f"The editor is at {editor.address}")
-        say("Press Ctrl-C here to stop it.")
-        if not no_browser:
-            webbrowser.open(editor.address)
-        while True:
-            time.sleep(1)
-    say(f"Wrote the TextGrids and segments.csv in {out}")
+    with jobs.edit(corpus, out, port=port, **context.obj) as editor:
+        with suppress(KeyboardInterrupt):
+            say(f"The editor is at {editor.address}")
+            say("Press Ctrl-C here to stop it.")
+            if not no_browser:
+                webbrowser.open(editor.address)
+            while True:
+                time.sleep(1)
+        say("Finishing the files…")
+    say(f"Everything is saved in {out}")

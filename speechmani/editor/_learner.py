@@ -89,7 +89,7 @@ class Learner:
                 else:
                     self._rest()
             except (SpeechmaniError, OSError) as error:
-                self._report(f"The model could not go on: {error}")
+                self._report(str(error))
 
     def _learn(self) -> None:
         documents = self._documents

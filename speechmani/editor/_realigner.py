@@ -15,7 +15,9 @@ from speechmani.corpus import (
     around_middle,
     excerpts,
     overlaid,
+    overlapping,
 )
+from speechmani.editor._document import Snapshot
 from speechmani.editor._documents import Documents
 from speechmani.editor._excerpts import into, out_of
 from speechmani.editor._patches import Patch
@@ -71,11 +73,13 @@ class Realigner:
     def is_busy(self) -> bool:
         return self._latest is not None and not self._latest.done()
 
-    def follow(self, name: str, patches: Iterable[Patch]) -> None:
+    def follow(self, name: str, patches: Iterable[Patch], before: Snapshot) -> None:
         """Bring the words and phones in line with the texts that these patches changed."""
         tiers, retyped = self._documents[name].tiers, dict[Segment, bool]()
         for patch in (each for each in patches if each.level in ("utterances", "words")):
-            is_retyped = _labels(patch.before) != _labels(patch.after)
+            # The model may have revised the draft since the user saw it.
+            replaced = overlapping(before.tiers.get(patch.key, []), patch.span)
+            is_retyped = _labels(replaced) != _labels(patch.after)
             texts = tiers.get(TierKey(patch.speaker, "utterances")) or tiers.get(patch.key, [])
             for item in patch.after if is_retyped or patch.level == "utterances" else ():
                 if utterance := around_middle(texts, item):

@@ -20,8 +20,9 @@ from speechmani.editor._patches import ConflictError, Patch, Patcher
 from speechmani.editor._phone_guesser import PhoneGuesser
 from speechmani.editor._progress import Counts, Review, Unit
 from speechmani.editor._realigner import Aligner, Realigner
+from speechmani.editor._text_guesser import TextGuesser
 from speechmani.editor._vocabulary import Vocabulary
-from speechmani.phones import PhoneLabeller
+from speechmani.phones import PhoneLabeller, Transcriber
 
 _MOST_EDITS_REMEMBERED = 1000
 _LAST_GUESSES_S = 5.0
@@ -33,6 +34,7 @@ class Models:
 
     labeller: PhoneLabeller
     aligner: Aligner | None = None
+    transcriber: Transcriber | None = None
     sentences: Sequence[str] = ()
 
 
@@ -84,7 +86,8 @@ class Session:
             models.sentences,
             Realigner(self.documents, models.aligner),
         )
-        self.learner = Learner(self.documents, [self.phones])
+        texts = [TextGuesser(corpus, models.transcriber)] if models.transcriber else []
+        self.learner = Learner(self.documents, [*texts, self.phones])
 
     def edit(self, edits: Sequence[Edit]) -> dict[str, Any]:
         """Save the edits, with one write for each recording. One that comes twice counts once.
@@ -114,11 +117,11 @@ class Session:
             "latest_correction": documents.latest_correction,
             "fits": learner.fits,
             "busy": learner.is_busy or self._realigner.is_busy,
-            "activity": learner.activity,
+            "activity": self._realigner.problem or learner.activity,
             "phones": self.phones.phones,
             "progress": self._progress(),
             "revisions": learner.revisions,
-            "problem": problem or self._realigner.problem,
+            "problem": problem,
         }
 
     def counts(self, snapshot: Snapshot) -> Counts:
@@ -173,7 +176,7 @@ class Session:
             return Refusal(edits[0].id, str(error))
         self._memory.edits += (edit.id for edit in taken)
         patches = [patch for edit in taken for patch in edit.patches]
-        self._realigner.follow(name, patches)
+        self._realigner.follow(name, patches, before)
         for review in progress.reviews_in(name, patches, before):
             self._memory.reviews = progress.with_review(self._memory.reviews, review)
         self.documents.announce()

@@ -9,8 +9,10 @@ from typing import Unpack
 from speechmani.base import (
     AligningOptions,
     LabellerOptions,
+    RunningOptions,
     StrPath,
     TrainingOptions,
+    TranscribingOptions,
     chosen,
     warn,
 )
@@ -27,10 +29,12 @@ from speechmani.corpus import (
     overlapping,
 )
 from speechmani.editor import Aligner, EditorServer, Models, Session
+from speechmani.jobs._align import DISAGREEMENTS_NAME
 from speechmani.jobs._label import label
 from speechmani.jobs._learning import inventory_of
+from speechmani.jobs._transcribe import LATEST_MODEL, transcribe
 from speechmani.jobs._transcripts import asks_for_transcripts, open_transcribed, speller_for
-from speechmani.phones import PhoneLabeller, load_prior
+from speechmani.phones import PhoneLabeller, Transcriber, load_prior
 
 _LEAST_SPELT_ALIKE = 0.7
 
@@ -47,9 +51,10 @@ class Editor(ExitStack):
 def edit(
     corpus: StrPath, out: StrPath, *, port: int = 0, **options: Unpack[TrainingOptions]
 ) -> Editor:
-    """Serve a page on which to correct the results in `out`. If it has none, `label` runs first.
+    """Serve a page on which to correct the results in `out`.
 
-    The server runs on a thread of its own, and only this machine can reach it.
+    If there are none, `label` runs first, or `transcribe` if a `text` is given. The server runs on
+    a thread of its own, and only this machine can reach it.
 
     >>> from speechmani import jobs
     >>> _ = jobs.synth("recordings", "i a s", speakers=1, utterances=2)
@@ -60,14 +65,22 @@ def edit(
     folder = Path(out)
     server = EditorServer(folder, port)
     try:
-        if not (had_results := has_results(folder)):
+        had_results = has_results(folder)
+        if not had_results and options.get("text"):
+            transcribe(corpus, out, **chosen(options, TranscribingOptions))
+        elif not had_results:
             label(corpus, out, **options)
-        with open_transcribed(corpus, options, TrainingOptions, quiet=not had_results) as opened:
+        # The corpus must be read as `align` or `transcribe` read it, or its tiers would change.
+        has_texts = any(
+            (folder / name).exists() for name in (DISAGREEMENTS_NAME, "transcripts.csv")
+        )
+        with open_transcribed(
+            corpus, options, TrainingOptions, always=has_texts, quiet=not had_results
+        ) as opened:
             results = Results(folder, opened.whole.recordings)
             stored = results.write([])  # It refuses a folder in which work could be lost.
-        server.start(
-            session := Session(opened.whole, results, _models(opened.whole, stored, options))
-        )
+        models = _models(opened.whole, stored, folder, options)
+        server.start(session := Session(opened.whole, results, models))
     except BaseException:
         server.stop()
         raise
@@ -78,13 +91,23 @@ def edit(
     return editor
 
 
-def _models(corpus: Corpus, stored: Mapping[str, Annotation], options: TrainingOptions) -> Models:
+def _models(
+    corpus: Corpus, stored: Mapping[str, Annotation], folder: Path, options: TrainingOptions
+) -> Models:
     inventory = inventory_of(options) or _drafted_phones(stored.values(), options)
     labeller = PhoneLabeller(**chosen(options, LabellerOptions) | {"inventory": inventory})
-    if (spell := _spelling(corpus, stored.values(), chosen(options, AligningOptions))) is None:
-        return Models(labeller)
     prior = None if (name := options.get("prior")) == "none" else load_prior(name or "field")
-    return Models(labeller, Aligner(spell, prior))
+    if not (folder / LATEST_MODEL).is_file():
+        spell = _spelling(corpus, stored.values(), chosen(options, AligningOptions))
+        return Models(labeller, spell and Aligner(spell, prior))
+    transcriber = Transcriber.load(folder / LATEST_MODEL, **chosen(options, RunningOptions))
+    # The spelling is looked up each time, since it grows as the model learns.
+    aligner = Aligner(
+        lambda text: transcriber.model_.orthography.words(text),
+        prior if prior and prior.credit == transcriber.model_.credit else None,
+    )
+    sentences = [" ".join(words) for words in transcriber.model_.writing.lines([])]
+    return Models(labeller, aligner, transcriber, sentences)
 
 
 def _spelling(

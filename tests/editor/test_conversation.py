@@ -85,7 +85,7 @@ def test_a_transcription_is_corrected_by_keyboard(editor, out, open_in_each_brow
     expect(field).to_have_value(second)
 
     expect(tab.find("#letters")).to_contain_text("á")
-    tab.press("End")
+    keyboard.press("End")
     keyboard.type(" sam")
     expect(tab.find("#offers")).to_contain_text("sámi")
     keyboard.press("1")
@@ -100,6 +100,7 @@ def test_a_transcription_is_corrected_by_keyboard(editor, out, open_in_each_brow
     expect(field).to_have_value(second)
     assert said(out, "Carl - text")[0][2] == second
     keyboard.type("s")
+    expect(tab.find("#saving")).to_have_text("Enter saves")
     tab.press("ArrowDown")
     assert re.sub("s", "", said(out, "Carl - text")[0][2]) == re.sub("s", "", second)
     assert said(out, "Carl - text")[0][2] != second

@@ -6,6 +6,7 @@ import { on } from "./events.js";
 import { outbox } from "./outbox.js";
 import { goTo } from "./recordings.js";
 import { status } from "./status.js";
+import { isTextChanged } from "./transcription.js";
 import { counted, percent, phoneName } from "./wording.js";
 
 /** @import { Progress } from "./types.js" */
@@ -17,8 +18,9 @@ function drawSaving() {
   const { edits, failure, refusals } = outbox;
   const trouble = `${counted(edits.length, "edit")} not saved`;
   const unsaved = failure || refusals.length ? trouble : "Saving…";
-  find("#saving").textContent = edits.length ? unsaved : "Saved";
-  find("#saving").classList.toggle("unsaved", edits.length > 0);
+  const words = edits.length ? unsaved : isTextChanged() ? "Enter saves" : "Saved";
+  find("#saving").textContent = words;
+  find("#saving").classList.toggle("unsaved", words !== "Saved");
 }
 
 /** @param {Progress} progress */
@@ -67,7 +69,7 @@ function drawModel() {
   find("#revisions").replaceChildren(...examples);
 }
 
-on(["outbox"], drawSaving);
+on(["outbox", "text", "view"], drawSaving);
 on(["intervals"], () => find("#held").toggleAttribute("hidden", !annotation.isHolding));
 on(["status"], drawProgress);
 on(["status"], drawModel);
