@@ -17,6 +17,7 @@ nav:
   - Tasks:
       - labelling.md
       - correcting.md
+      - editor.md
       - aligning.md
       - transcribing.md
       - suggest.md
