@@ -2,6 +2,7 @@
 
 import re
 import tempfile
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -43,37 +44,43 @@ def corrected_tracks(recipe: Recipe) -> None:
     regions = "1234" if recipe.quick else "5678"
     recordings = [r for r in read_corpus(recipe.corpus("vtr")).recordings if r.name[2] in regions]
     sounds = ipa_of(s.label for recording in recordings for s in recording.segments)
-    errors: dict[str, list[np.ndarray]] = {"women": [], "men": []}
+    errors: dict[tuple[int, str], list[np.ndarray]] = defaultdict(list)
     for recording in recordings[:: 3 if recipe.quick else 1]:
         truth = np.loadtxt(recording.path.with_suffix(".csv"), delimiter=",", skiprows=1)
         vowels = [s for s in recording.segments if broad_class(sounds.get(s.label, "t")) == "vowel"]
-        truth = truth[[any(s.start <= time < s.end for s in vowels) for time in truth[:, 0]]]
-        tracks = formant_tracks(*soundfile.read(recording.path))
-        ours = tracks.frequency_hz[np.abs(tracks.time_s - truth[:, :1]).argmin(axis=1), :3]
+        rows = np.flatnonzero(
+            [any(s.start <= time < s.end for s in vowels) for time in truth[:, 0]]
+        )
+        tracks, times = formant_tracks(*soundfile.read(recording.path)), truth[rows, 0]
+        ours = tracks.frequency_hz[np.abs(tracks.time_s - times[:, None]).argmin(axis=1), :3]
         is_man = recording.path.parent.name.startswith("m")
-        praat = praat_formants(
-            parselmouth.Sound(str(recording.path)), 5000 if is_man else 5500, truth[:, 0]
-        )
-        errors["men" if is_man else "women"].append(
-            np.abs(np.stack([ours, praat], 1) - truth[:, None, 1:4])
-        )
-    rows = []
-    for group, found in errors.items():
-        error = np.concatenate(found)
-        means = np.nanmean(error, axis=0)
-        rows += [
-            {"Speakers": group, "Tracker": name}
-            | {f"F{n + 1}": f"{means[k, n]:.0f}" for n in range(3)}
-            | {"Sum over Praat's": f"{means[k].sum() / means[1].sum():.2f}"}
-            | {"Empty (%)": f"{100 * np.isnan(error[:, k]).any(axis=1).mean():.1f}"}
-            for k, name in enumerate(("speechmani", "Praat"))
-        ]
-    recipe.table(
+        sound = parselmouth.Sound(str(recording.path))
+        both = np.stack([ours, praat_formants(sound, 5000 if is_man else 5500, times)], axis=1)
+        for lag in (0, 1):
+            true = truth.take(rows + lag, axis=0, mode="clip")[:, None, 1:4]
+            errors[lag, "men" if is_man else "women"].append(np.abs(both - true))
+    captions = (
         f"Mean absolute error (Hz) against the corrected tracks of VTR, inside the vowels of "
-        f"dialect regions {regions[0]} to {regions[-1]}. Praat's ceiling is 5,000 Hz for men "
-        f"and 5,500 Hz for women.",
-        rows,
+        f"dialect regions {regions[0]} to {regions[-1]}, on the frames where both trackers give "
+        "all three formants. Praat's ceiling is 5,000 Hz for men and 5,500 Hz for women.",
+        "The same, with VTR's tracks moved 10 ms earlier. They lag behind the sound.",
     )
+    for lag, caption in enumerate(captions):
+        groups = {group: np.concatenate(errors[lag, group]) for group in ("women", "men")}
+        recipe.table(caption, [row for each in groups.items() for row in compared(*each)])
+
+
+def compared(group: str, errors: np.ndarray) -> list[dict[str, str]]:
+    """`errors` are ``(frames, trackers, formants)``."""
+    is_empty = np.isnan(errors).any(axis=2)
+    means = errors[~is_empty.any(axis=1)].mean(axis=0)
+    return [
+        {"Speakers": group, "Tracker": name}
+        | {f"F{n + 1}": f"{means[k, n]:.1f}" for n in range(3)}
+        | {"Sum over Praat's": f"{means[k].sum() / means[1].sum():.3f}"}
+        | {"Empty (%)": f"{100 * is_empty[:, k].mean():.1f}"}
+        for k, name in enumerate(("speechmani", "Praat"))
+    ]
 
 
 def hillenbrand(recipe: Recipe) -> None:
@@ -82,7 +89,8 @@ def hillenbrand(recipe: Recipe) -> None:
     lines = re.findall(r"^([mwbg]\d\d\w\w) +(.*)", text, re.M)
     published = {stem: [float(value) or np.nan for value in rest.split()] for stem, rest in lines}
     recordings = hillenbrand_tokens(folder)
-    speakers = sorted({each.speaker for each in recordings})[:: 6 if recipe.quick else 1]
+    everyone = sorted({each.speaker for each in recordings})
+    speakers = everyone[:: 6 if recipe.quick else 1]
     recordings = tuple(each for each in recordings if each.speaker in speakers)
     found = measure_tokens(
         recordings,
@@ -101,7 +109,8 @@ def hillenbrand(recipe: Recipe) -> None:
             ("speechmani", ours[own], found.f0_hz[own, MIDDLE]),
             ("Praat", praat, praat_f0),
         ):
-            means = np.nanmean(np.abs(values - formants[own]), axis=(0, 1))
+            is_shared = ~np.isnan(ours[own] + praat + formants[own])
+            means = np.mean(np.abs(values - formants[own]), axis=(0, 1), where=is_shared)
             rows.append(
                 {"Speakers": group, "Tracker": name}
                 | {f"F{n + 1}": f"{means[n]:.0f}" for n in range(3)}
@@ -115,13 +124,19 @@ def hillenbrand(recipe: Recipe) -> None:
         rows,
     )
     is_wrong, is_flagged = is_gross(ours, formants), np.array(found.flags) != ""
+    is_held_out = ~np.isin(found.speakers, everyone[::3])
     recipe.table(
-        "The flags on those tokens, with `--points 20,50,80`.",
+        "The flags on those tokens, with `--points 20,50,80`. Their thresholds were chosen on every "
+        "third speaker.",
         [
             {
-                "Tokens flagged (%)": f"{100 * is_flagged.mean():.1f}",
-                "Gross formant errors caught (%)": f"{100 * is_flagged[is_wrong].mean():.0f}",
+                "Speakers": name,
+                "Tokens flagged (%)": f"{100 * is_flagged[own].mean():.1f}",
+                "Gross formant errors": int(is_wrong[own].sum()),
+                "Caught (%)": f"{100 * is_flagged[own & is_wrong].sum() / max(is_wrong[own].sum(), 1):.0f}",
             }
+            for name, own in {"the others": is_held_out, "all": np.ones_like(is_held_out)}.items()
+            if own.any()
         ],
     )
 

@@ -9,11 +9,11 @@ from speechmani.measure._normalisation import Vowels
 SHORTEST_MS = 32.0
 """The formant tracker's window."""
 UNCERTAIN = 0.18
-MOST_DISPUTED = 0.1
+MOST_DISPUTED = 0.08
 FAR_OCTAVES = 0.7
 LEAST_CONFIDENCE = 0.7
 
-_DISPUTED = np.array([0.21, 0.14, 0.21])  # The two methods usually agree best on F2.
+_DISPUTED = np.array([0.24, 0.16, 0.24])  # The two methods usually agree best on F2.
 _FAR_SD = 3.5
 _LEAST_FAR = 0.25
 """An outlier is at least this far off in log frequency, however alike the other tokens are."""
@@ -45,7 +45,7 @@ class Flag(StrEnum):
 
 def dispute(disagreement: np.ndarray, uncertainty: np.ndarray) -> np.ndarray:
     """Above 1 where Burg's method contradicts a formant. Both are ratios to its frequency."""
-    return (disagreement + uncertainty / 2) / _DISPUTED
+    return (disagreement + uncertainty) / _DISPUTED
 
 
 def outlyingness(vowels: Vowels) -> np.ndarray:

@@ -25,6 +25,7 @@ _MOST_VOTING_PASSAGES = 8
 _NEARBY_FRAMES = 60
 _LENGTH_LEEWAY = 0.1 / network.LENGTH_SPREAD
 _MOST_UNCERTAIN = 0.3
+_LEAP = 0.25
 _LEAST_AUDIBLE = -2.0
 
 
@@ -75,7 +76,8 @@ class LearnedTracker:
         for first in range(0, count, _PASSAGE_FRAMES):
             passage = encoded.get(first) or _Passage.of(samples, first)
             values[:, first : first + _PASSAGE_FRAMES] = passage.formants(length)
-        return FormantTracks(frame_times_s(0, count), *values)
+        frequency, bandwidth, uncertainty = values
+        return FormantTracks(frame_times_s(0, count), _steadied(frequency), bandwidth, uncertainty)
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,14 @@ class _Passage:
         is_shown = (beliefs.audible > _LEAST_AUDIBLE) & (uncertainty < _MOST_UNCERTAIN * frequency)
         values = np.stack([np.sort(frequency, axis=0), bandwidth, uncertainty])
         return np.where(is_shown & (self.votes > 0), values, np.nan)[..., self.own].mT
+
+
+def _steadied(frequency_hz: np.ndarray) -> np.ndarray:
+    """The mean of each frame and its two neighbours, unless the track leaps or breaks there."""
+    steadied, neighbours = frequency_hz.copy(), (frequency_hz[:-2], frequency_hz[2:])
+    is_smooth = np.all([np.abs(each / steadied[1:-1] - 1) < _LEAP for each in neighbours], axis=0)
+    np.copyto(steadied[1:-1], (sum(neighbours) + steadied[1:-1]) / 3, where=is_smooth)
+    return steadied
 
 
 def _voting_passages(samples: np.ndarray) -> dict[int, _Passage]:

@@ -8,7 +8,7 @@ from speechmani.measure._recording_tracks import Columns, Stretch, side_by_side
 
 _MANS_CEILING_HZ, _MANS_LENGTH_CM = 5000, 17.5
 _COLUMNS = ("f1_disagreement", "f2_disagreement", "f3_disagreement")
-_WIDEST_PEAK_HZ = 400.0
+_WIDEST_PEAK_HZ = 500.0
 
 
 def disagreements(

@@ -27,7 +27,7 @@ def test_one_long_file(quick_recipe, data):
 
 def test_protocol_m(quick_recipe, data):
     tables = quick_recipe("protocol_m", "--data", data("vtr").parent)
-    vtr, vowels, _, [intensity], pitches, [tones] = tables
+    vtr, _, vowels, _, [intensity], pitches, [tones] = tables
     assert float(intensity["Within 1 dB (%)"]) >= 95
     assert all(float(row["Sum over Praat's"]) < 0.87 for row in vtr[::2])
     gross = [float(row["Gross formants (%)"]) for row in vowels]
