@@ -126,17 +126,17 @@ def hillenbrand(recipe: Recipe) -> None:
     is_wrong, is_flagged = is_gross(ours, formants), np.array(found.flags) != ""
     is_held_out = ~np.isin(found.speakers, everyone[::3])
     recipe.table(
-        "The flags on those tokens, with `--points 20,50,80`. Their thresholds were chosen on every "
-        "third speaker.",
+        "The flags on those tokens, with `--points 20,50,80`. Their thresholds were chosen on "
+        "every third speaker.",
         [
             {
                 "Speakers": name,
                 "Tokens flagged (%)": f"{100 * is_flagged[own].mean():.1f}",
                 "Gross formant errors": int(is_wrong[own].sum()),
-                "Caught (%)": f"{100 * is_flagged[own & is_wrong].sum() / max(is_wrong[own].sum(), 1):.0f}",
+                "Caught (%)": f"{100 * is_flagged[own & is_wrong].mean():.0f}",
             }
             for name, own in {"the others": is_held_out, "all": np.ones_like(is_held_out)}.items()
-            if own.any()
+            if (own & is_wrong).any()
         ],
     )
 
