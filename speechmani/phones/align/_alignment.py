@@ -9,6 +9,7 @@ import numpy as np
 
 from speechmani.base import PAUSE, Segment
 from speechmani.corpus import (
+    DOUBTFUL,
     Annotation,
     Problem,
     Recording,
@@ -24,8 +25,6 @@ from speechmani.phones._misfits import CORPUS
 from speechmani.phones.align._checked import around_checked
 from speechmani.phones.align._placing import PlacedWords
 
-DOUBTFUL = 0.3
-"""A word with less confidence than this is listed as a disagreement."""
 SHORTEST_EXTRA_S = 0.12
 _SHORTEST_PAUSE_S = 0.02
 
