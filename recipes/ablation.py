@@ -17,6 +17,7 @@ COUNTS = (3, 10)
 TRAINING, TEST, DRAWS = 60, 30, 2
 WAYS = {"default": "", "whisper": ", no prior"}
 WHOLE = "nothing"
+INGREDIENTS = [each for each in Ingredient if each != Ingredient.TUBE_EDGES]  # Whisper has none.
 
 
 def main(recipe: Recipe) -> None:
@@ -50,22 +51,22 @@ def main(recipe: Recipe) -> None:
     rows = [{"without": WHOLE, **{c: mean_and_spread(errors[c][WHOLE]) for c in errors}}]
     rows += [
         {"without": name, **{c: f"{rises[c][name].mean():+.1f}" for c in rises}}
-        for name in map(str, Ingredient)
+        for name in map(str, INGREDIENTS)
     ]
     recipe.table(
         "Phone error rate with the default features (first row, per cent), and its mean change on "
         "the same draws when one ingredient is switched off and nothing is tuned again. Each "
         f"column has {DRAWS} draws, with {TRAINING} training and {TEST} test utterances that "
-        "protocols T and A do not score. Tract-length edges exist only with MFCCs.",
+        "protocols T and A do not score.",
         rows,
     )
 
     figure = Figure((8, 4.5), layout="constrained")
     axes, height = figure.subplots(), 0.8 / len(rises)
     for number, (column, found) in enumerate(rises.items()):
-        places = np.arange(len(Ingredient)) + (number + 0.5) * height - 0.4
-        axes.barh(places, [found[str(each)].mean() for each in Ingredient], height, label=column)
-    axes.set_yticks(range(len(Ingredient)), map(str, Ingredient))
+        places = np.arange(len(INGREDIENTS)) + (number + 0.5) * height - 0.4
+        axes.barh(places, [found[str(each)].mean() for each in INGREDIENTS], height, label=column)
+    axes.set_yticks(range(len(INGREDIENTS)), map(str, INGREDIENTS))
     axes.set(xlabel=f"rise in {ERROR} without it (points)")
     axes.invert_yaxis()
     axes.legend()
@@ -77,7 +78,7 @@ def error_rates(
 ) -> dict[int, dict[str, list[float]]]:
     """Each draw's error, by the number of labelled utterances and what was switched off."""
     found: dict[int, dict[str, list[float]]] = {count: {} for count in counts}
-    variants = {WHOLE: frozenset(), **{str(each): frozenset({each}) for each in Ingredient}}
+    variants = {WHOLE: frozenset(), **{str(each): frozenset({each}) for each in INGREDIENTS}}
     for number, fold in enumerate(folds):
         front_end, learning = method(way)
         frames = extract_frames([*fold.train, *fold.test], front_end)

@@ -76,3 +76,18 @@ def test_each_kind_of_action_is_counted():
         3: tier("axy", 0, 1.1, 2, 3),
     }
     assert [actions_between(draft, truth) for draft in drafts.values()] == list(drafts)
+
+
+def test_misfits(quick_recipe, data):
+    found = quick_recipe("misfits", "--data", data("voxangeles").parent)
+    (own, half), (whisper, _), (*_, all_wrong) = found
+    assert float(half["Confidence"]) < float(half["Accuracy"]) + 0.15 < float(own["Confidence"])
+    assert (own["Warnings"], half["Warnings"]) == ("0", "1")
+    assert (whisper["noise"], whisper["speech lost"]) == ("0.0", "0.00")
+    assert all_wrong["Wrong ones caught"] == "54 of 54"
+
+
+def test_label_boundaries(quick_recipe, data):
+    [rows] = quick_recipe("label_boundaries", "--data", data("voxangeles").parent)
+    for row in rows:
+        assert float(row["Mean error with (ms)"]) < float(row["Mean error without (ms)"]) - 1
