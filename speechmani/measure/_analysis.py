@@ -11,7 +11,7 @@ from speechmani.base import Segment, map_workers
 from speechmani.corpus import FileError, Problem, Recording, overlapping
 from speechmani.measure._band import FRICATIVE_HZ
 from speechmani.measure._formants import FormantTracker
-from speechmani.measure._framing import HOP, RATE, STEP_S
+from speechmani.measure._framing import RATE, STEP_S
 from speechmani.measure._labels import LabelParts, label_parts
 from speechmani.measure._level import intensity_db, is_clipped
 from speechmani.measure._measurements import CONTOUR, Measurements
@@ -149,9 +149,8 @@ class _Analysis:
             for number in np.flatnonzero(is_here).tolist():
                 values = self._of_samples(stretch, segments[number])
                 values["is_overlapped"] = bool(overlapping(others, segments[number]))
-                if (stop := stops.get(number)) and len(
-                    around := stretch.resampled_between(*stop.span_s)
-                ) > HOP:
+                if stop := stops.get(number):
+                    around = stretch.resampled_between(*stop.span_s)
                     values |= vars(stop.times(around, settings.detector))
                     values["is_marked"] = stop.mark is not None
                 for name, value in values.items():

@@ -46,7 +46,7 @@ def _has_flat_tops(samples: np.ndarray) -> bool:
     """A rounded peak spends about as long in its top 2% as in the 8% below. A flat one does not."""
     ceiling = samples.max(initial=0)
     is_top = samples >= 0.98 * ceiling
-    if ceiling < _FAINTEST_CEILING or is_top.all():
+    if len(samples) < 6 or ceiling < _FAINTEST_CEILING or is_top.all():
         return False
     in_runs = np.convolve(is_top[:-2] & is_top[1:-1] & is_top[2:], np.ones(3)) > 0
     below = samples[~is_top]

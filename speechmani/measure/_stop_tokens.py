@@ -14,7 +14,7 @@ from speechmani.measure._stops import StopDetector, StopSound, StopTimes
 
 _BEFORE_S, _AFTER_S = 0.22, 0.15
 """The sound that is needed around a label. Prevoicing often starts in the pause before it."""
-_LONGEST_S = 0.4
+_SHORTEST_S, _LONGEST_S = 0.02, 0.4
 _LABEL_ERROR_S = 0.03
 _MOST_EXAMPLES = 60
 _UNKNOWN = LabelParts("")
@@ -41,6 +41,8 @@ class StopToken:
         return StopSound(samples, self.span_s[0], self.segment, self.follows_pause)
 
     def times(self, samples: np.ndarray, detector: StopDetector) -> StopTimes:
+        if len(samples) < _SHORTEST_S * RATE:
+            return StopTimes()
         if self.mark is None:
             found = detector.find(self.sound(samples))
             if not (found.leads or self.leads_into_voice):

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 from scipy.special import expit, logsumexp, softmax
 
 from speechmani.base import Segment
@@ -17,6 +18,7 @@ _RELEASE_ERROR_MS, _ONSET_ERROR_MS = 12.0, 40.0
 _FAINTEST_BURST = 0.1
 _SHORTEST_LEAD_MS, _LONGEST_GAP_MS = 20, 40
 _LONGEST_LAPSE_MS = 12
+_SMALLEST_HABIT_MS = 1.5
 
 
 @dataclass(frozen=True)
@@ -86,76 +88,77 @@ class StopDetector:
 
         detector = min(cls(), cls(has_closure_voicing=False), key=wrong_signs)
         found = [(detector.find(sound), true) for sound, true in examples if not true.leads]
-        return replace(
-            detector,
-            release_shift_ms=_usual_miss_ms(
-                [true.release_s - ours.release_s for ours, true in found]
-            ),
-            onset_shift_ms=_usual_miss_ms([true.voice_s - ours.voice_s for ours, true in found]),
-        )
+        release_ms = _usual_miss_ms([true.release_s - ours.release_s for ours, true in found])
+        onset_ms = _usual_miss_ms([true.voice_s - ours.voice_s for ours, true in found])
+        return replace(detector, release_shift_ms=release_ms, onset_shift_ms=onset_ms)
 
     def find(self, sound: StopSound) -> StopTimes:
         """A stop with no burst has no times, and one that no voice follows has no `voice_s`."""
-        _, onset, voiced, closed = sound.beliefs
-        start, end = sound.index(sound.label.start), sound.index(sound.label.end)
-        time, burst = np.arange(len(onset)), _burst(sound.beliefs)
-        outside = np.maximum(np.maximum(start - time, time - end), 0)
-        releases = np.flatnonzero(outside <= _FURTHEST_RELEASE_MS)
-        onsets = time[max(end - _FURTHEST_ONSET_MS, 0) : end + _FURTHEST_ONSET_MS]
-
-        # Between a release and its voice onset there is neither voice nor closure.
-        passed = 0.3 * np.cumsum(np.maximum(voiced - 0.5, 0) + np.maximum(closed - 0.5, 0))
-        merit = np.log(onset + 1e-5) - passed - np.abs(time - end) / _ONSET_ERROR_MS
-        pairs = np.where(onsets > releases[:, None], merit[onsets] + passed[releases, None], -1e3)
-        stays_voiced = np.convolve(voiced, np.ones(25) / 25, "same") ** 2
-        without_onset = np.log(2 * stays_voiced + 0.05) - np.abs(time - end) / _ONSET_ERROR_MS
-        merit = np.log(burst + 1e-6) - outside / _RELEASE_ERROR_MS
-        best = (
-            merit[releases] + np.logaddexp(logsumexp(pairs, axis=1), without_onset[releases])
-        ).argmax()
-        if burst[release := int(releases[best])] < _FAINTEST_BURST:
+        release, onset = _release_and_onset(sound)
+        if release is None:
             return StopTimes()
+        lead = _own_lead(sound, release)
+        if lead is None and self.has_closure_voicing:
+            lead = _voicing_through(sound, release)
+        release_ms = release + self.release_shift_ms
+        if lead is not None:
+            voice_ms: float = lead
+        else:
+            voice_ms = np.nan if onset is None else max(onset + self.onset_shift_ms, release_ms + 1)
+        return StopTimes(sound.closure_s(release), sound.time_s(release_ms), sound.time_s(voice_ms))
 
-        voice: float | None = self._lead(sound, release)
-        if voice is None:
-            chances = softmax(pairs[best])
-            median = onsets[np.searchsorted(np.cumsum(chances), 0.5)]
-            is_heard = median > release and voiced[median : median + 15].max() > 0.5
-            is_heard = is_heard and voiced[release:median].sum() < _SHORTEST_LEAD_MS
-            shifted = max(median + self.onset_shift_ms, release + self.release_shift_ms + 1)
-            voice = shifted if is_heard else np.nan
-        release_s = sound.time_s(release + self.release_shift_ms)
-        return StopTimes(sound.closure_s(release), release_s, sound.time_s(voice))
 
-    def _lead(self, sound: StopSound, release: int) -> int | None:
-        """When the voicing that leads the release began, if there is any.
+def _release_and_onset(sound: StopSound) -> tuple[int | None, int | None]:
+    """The likeliest release near the label, and the median of the onsets that may follow it."""
+    _, onset, voiced, closed = sound.beliefs
+    start, end = sound.index(sound.label.start), sound.index(sound.label.end)
+    time, burst = np.arange(len(onset)), _burst(sound.beliefs)
+    outside = np.maximum(np.maximum(start - time, time - end), 0)
+    releases = np.flatnonzero(outside <= _FURTHEST_RELEASE_MS)
+    onsets = time[max(end - _FURTHEST_ONSET_MS, 0) : end + _FURTHEST_ONSET_MS]
 
-        Voicing that begins during the closure leads, even if it dies down. Voicing that is left
-        from the sound before leads only if it goes on through the release, and counts from the
-        start of the closure.
-        """
-        _, onset, voiced, closed = sound.beliefs
-        heard = np.flatnonzero(voiced[: release + 1] > 0.5)
-        if not len(heard) or (gap := release - heard[-1]) > _LONGEST_GAP_MS:
-            return None
-        began, closure = _start_of_run(voiced, heard[-1] + 1), _start_of_run(closed, release)
-        is_alone = sound.follows_pause and began > 0 and closed[began : heard[-1] + 1].mean() > 0.5
-        if began > closure + 5 or is_alone:
-            # Room noise can pass for faint voicing, but not in a stop with a long lag after it.
-            lead, resumes = (
-                voiced[began : heard[-1] + 1],
-                voiced[release + 5 :][:20].max(initial=0) > 0.8,
-            )
-            is_clear = len(lead) > 2 * _SHORTEST_LEAD_MS and np.median(lead) > 0.95
-            is_likely = resumes and (not gap or len(lead) > _SHORTEST_LEAD_MS)
-            if not (is_clear or is_likely):
-                return None
-            near = np.arange(max(began - 4, 0), min(began + 8, len(onset)))
-            began = near[onset[near].argmax()] if onset[near].max() > 0.05 else began
-            return int(began) if began < release else None
-        before, after = voiced[max(release - 12, 0) : release + 1], voiced[release:][:25]
-        goes_on = self.has_closure_voicing and before.mean() > 0.75 and after.mean() > 0.75
-        return max(began, closure) if goes_on and closure < release else None
+    # All of these are log odds. Between a release and its onset there is no voice and no closure.
+    near_end = -np.abs(time - end) / _ONSET_ERROR_MS
+    passed = 0.3 * np.cumsum(np.maximum(voiced - 0.5, 0) + np.maximum(closed - 0.5, 0))
+    of_onsets = (np.log(onset + 1e-5) + near_end - passed)[onsets]
+    of_pairs = np.where(onsets > releases[:, None], of_onsets + passed[releases, None], -1e3)
+    # The voice may also go on through the release, or never come.
+    of_no_onset = np.log(2 * uniform_filter1d(voiced, 25) ** 2 + 0.05) + near_end
+    of_sequels = np.logaddexp(logsumexp(of_pairs, axis=1), of_no_onset[releases])
+    of_releases = (np.log(burst + 1e-6) - outside / _RELEASE_ERROR_MS)[releases]
+    best = (of_releases + of_sequels).argmax()
+    if burst[release := int(releases[best])] < _FAINTEST_BURST:
+        return None, None
+    median = int(onsets[np.searchsorted(np.cumsum(softmax(of_pairs[best])), 0.5)])
+    is_first = median > release and voiced[release:median].sum() < _SHORTEST_LEAD_MS
+    return release, median if is_first and voiced[median : median + 15].max() > 0.5 else None
+
+
+def _own_lead(sound: StopSound, release: int) -> int | None:
+    """The start of voicing that begins during the closure. It leads even if it dies down."""
+    _, onset, voiced, closed = sound.beliefs
+    heard = np.flatnonzero(voiced[: release + 1] > 0.5)
+    if not len(heard) or (gap := release - heard[-1]) > _LONGEST_GAP_MS:
+        return None
+    lead = slice(_start_of_run(voiced, heard[-1] + 1), heard[-1] + 1)
+    is_alone = sound.follows_pause and lead.start > 0 and closed[lead].mean() > 0.5
+    if not (is_alone or lead.start > _start_of_run(closed, release) + 5):
+        return None
+    # Room noise can pass for faint voicing, but a long lag after the release gives it away.
+    length, resumes = lead.stop - lead.start, voiced[release + 5 :][:20].max(initial=0) > 0.8
+    is_clear = length > 2 * _SHORTEST_LEAD_MS and np.median(voiced[lead]) > 0.95
+    is_likely = resumes and (not gap or length > _SHORTEST_LEAD_MS)
+    near = np.arange(max(lead.start - 4, 0), min(lead.start + 8, len(onset)))
+    began = int(near[onset[near].argmax()] if onset[near].max() > 0.05 else lead.start)
+    return began if (is_clear or is_likely) and began < release else None
+
+
+def _voicing_through(sound: StopSound, release: int) -> int | None:
+    """The start of the closure, if the voice of the sound before goes on through the release."""
+    _, _, voiced, closed = sound.beliefs
+    began = max(_start_of_run(voiced, release), _start_of_run(closed, release))
+    before, after = voiced[max(release - 12, 0) : release + 1], voiced[release:][:25]
+    return began if min(before.mean(), after.mean()) > 0.75 and began < release else None
 
 
 def _burst(beliefs: np.ndarray) -> np.ndarray:
@@ -174,6 +177,6 @@ def _start_of_run(belief: np.ndarray, end: int) -> int:
 
 
 def _usual_miss_ms(misses_s: Sequence[float]) -> float:
-    """The median, as if two more had been exact, so that one odd mark does not shift the rest."""
-    near = [1000 * miss for miss in misses_s if abs(miss) < 0.02]
-    return float(np.median([*near, 0, 0]))
+    """The median, as if two more had been exact. One odd mark must not shift all the others."""
+    usual_ms = float(np.median([0, 0, *(1000 * miss for miss in misses_s if abs(miss) < 0.02)]))
+    return usual_ms if abs(usual_ms) >= _SMALLEST_HABIT_MS else 0.0

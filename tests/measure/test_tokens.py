@@ -1,10 +1,14 @@
+import warnings
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas
 import parselmouth
 import pytest
 import soxr
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from speechmani import Recording, Segment, tract
 from speechmani.measure import (
@@ -127,6 +131,28 @@ def test_a_formant_that_is_at_no_peak_is_disputed(monkeypatch):
 
     monkeypatch.setattr(LearnedTracker, "track", with_f2_too_high)
     assert measured(said.samples, said.segments).flag.fillna("").tolist() == ["", "", "disputed"]
+
+
+@settings(max_examples=25, deadline=None)
+@given(
+    st.sampled_from(["silence", "noise", "speech"]),
+    st.sampled_from([4000, 8000, 44100]),
+    st.lists(st.sampled_from([0.0005, 0.004, 0.03, 0.2]), min_size=1, max_size=6),
+    st.randoms(),
+)
+def test_any_sound_under_any_labels_gives_a_full_table(kind, rate, durations_s, random):
+    edges = np.cumsum([0, *durations_s]).tolist()
+    count = round(max(edges[-1], 0.026) * rate) + 1
+    samples = np.random.default_rng(0).normal(0, 0.1 * (kind == "noise"), count)
+    if kind == "speech":
+        samples = np.resize(soxr.resample(tract.speak("a t a").samples, 16000, rate), count)
+    segments = [Segment(*span, random.choice(["a", "t", "s", "V"])) for span in pairwise(edges)]
+    with warnings.catch_warnings(action="error"):
+        table = measured(samples, segments, rate)
+    assert len(table) == len(segments)
+    assert not np.isinf(table.select_dtypes("number")).any(axis=None)
+    if kind != "speech":
+        assert table[["f0_hz", "h1_h2_db"]].isna().all(axis=None)
 
 
 def test_each_doubt_is_flagged():
