@@ -12,12 +12,14 @@ from speechmani.speakers._speech import Speech
 
 UNMARKED = -1
 
-_PITCH_WEIGHT, _ENCODER_WEIGHT = 3.0, 0.2
-_RIDGE = 10.0
-_BLOCK, _GUARD = 5, 3
+_PITCH_WEIGHT, _ENCODER_WEIGHT = 2.0, 0.2
+_RIDGE_PER_STEP, _MOST_RIDGE = 0.45, 500.0
+_BLOCK, _GUARD = 5, 5
 """Each block of steps is scored by a classifier that saw neither it nor the steps beside it."""
-_EVIDENCE = 0.5
-"""Neighbouring steps are not independent, so each counts for this much."""
+_EVIDENCE = 1.0
+"""The log odds that one standard deviation of a step's score is worth."""
+_STRAY = 0.01
+"""The chance that a step sounds like someone else, which limits what one step can prove."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,59 +42,59 @@ class Scaling:
 
 
 class SpeakerClassifier:
-    """Learns who talks at each row of `speech`. The `marks` are the speakers that are known."""
+    """Learns who talks at each row of `speech`. The `marks` are the speakers that are known.
+
+    Features and targets are centred once, and there is no intercept. Leaving a block out would
+    move the intercept against that block's own speaker, by more than a short turn's evidence.
+    """
 
     def __init__(self, speech: Speech, marks: np.ndarray) -> None:
         self._speech, self._marks = speech, marks
         self._scaling = Scaling.fit(speech, with_encoder=True)
         values = self._scaling(speech)
-        products = (values.T @ values).astype(np.float64) + _RIDGE * np.eye(values.shape[1])
-        root = linalg.cholesky(products)
+        ridge = min(_RIDGE_PER_STEP * len(speech), _MOST_RIDGE)
+        root = linalg.cholesky(values.T @ values + ridge * np.eye(values.shape[1]))
         self._whitening = linalg.solve_triangular(root, np.eye(len(root))).astype(np.float32)
-        self._basis = self._in_basis(speech)
+        self._basis = values @ self._whitening
         # Leaving out the rows B turns their residuals r into (I − H_BB)⁻¹ r, with H the hat matrix.
-        starts = np.arange(0, len(speech), _BLOCK)[:, None]
-        self._rows = starts + np.arange(_BLOCK + 2 * _GUARD)
-        padded = self._padded(self._basis)
-        hats = np.array([padded[rows] @ padded[rows].T for rows in self._rows], np.float64)
-        inverses = np.linalg.inv(1.0001 * np.eye(hats.shape[1]) - hats)
-        self._leaving_out = inverses[:, _GUARD:-_GUARD]
+        self._rows = np.arange(0, len(speech), _BLOCK)[:, None] + np.arange(_BLOCK + 2 * _GUARD)
+        padded = _padded(self._basis)
+        hats = np.array([padded[rows] @ padded[rows].T for rows in self._rows])
+        self._leaving_out = np.linalg.inv(np.eye(hats.shape[1]) - hats)[:, _GUARD:-_GUARD]
 
     def retrain(self, chances: np.ndarray, rounds: int = 3) -> np.ndarray:
         """From each row's chances of being each speaker's, give better ones."""
         for _ in range(rounds):
             chances = with_marks(chances, self._marks).astype(np.float32)
-            self._weights = self._basis.T @ chances
-            residuals = self._padded(chances - self._basis @ self._weights)[self._rows]
-            held_out = (self._leaving_out @ residuals).reshape(-1, chances.shape[1])
-            scores = chances - held_out[: len(chances)]
-            self._calibrate(scores, chances)
+            scores = self.held_out_scores(chances - chances.mean(axis=0))
+            # Ridge shrinks a rare speaker's scores most, so each is put on a scale of its own.
+            own, others = (
+                np.sum(weights * scores, axis=0) / (weights.sum(axis=0) + 1e-6)
+                for weights in (chances, 1 - chances)
+            )
+            self._middles, self._spreads = (own + others) / 2, scores.std(axis=0) + 1e-6
             chances = self._smoothed(scores, self._speech, self._marks)
         return chances
 
+    def held_out_scores(self, targets: np.ndarray) -> np.ndarray:
+        """Fit the targets, and give each row's prediction by the fit that leaves its block out."""
+        self._weights = self._basis.T @ targets
+        residuals = _padded(targets - self._basis @ self._weights)[self._rows]
+        return targets - np.concatenate(self._leaving_out @ residuals)[: len(targets)]
+
     def predict(self, speech: Speech, marks: np.ndarray) -> np.ndarray:
         """The chances for other speech, by the latest `retrain`."""
-        return self._smoothed(self._in_basis(speech) @ self._weights, speech, marks)
-
-    def _in_basis(self, speech: Speech) -> np.ndarray:
-        constant = np.full((len(speech), 1), len(self._speech) ** -0.5, np.float32)
-        return np.hstack([self._scaling(speech) @ self._whitening, constant])
-
-    def _padded(self, rows: np.ndarray) -> np.ndarray:
-        return np.pad(rows, ((_GUARD, _BLOCK + _GUARD), (0, 0)))
-
-    def _calibrate(self, scores: np.ndarray, chances: np.ndarray) -> None:
-        """Ridge shrinks a rare speaker's scores most. A discriminant on them undoes that."""
-        means = chances.T @ scores / (chances.sum(axis=0)[:, None] + 1e-6)
-        errors = scores - chances @ means
-        spread = errors.T @ errors / len(errors)
-        spread += (0.05 * np.trace(spread) / len(spread) + 1e-9) * np.eye(len(spread))
-        self._slopes = np.linalg.solve(spread, means.T)
-        self._offsets = -0.5 * np.sum(means.T * self._slopes, axis=0)
+        scores = self._scaling(speech) @ (self._whitening @ self._weights)
+        return self._smoothed(scores, speech, marks)
 
     def _smoothed(self, scores: np.ndarray, speech: Speech, marks: np.ndarray) -> np.ndarray:
-        evidence = softmax(_EVIDENCE * (scores @ self._slopes + self._offsets), axis=1) + 1e-3
-        return _forward_backward(with_marks(evidence, marks), speech.changes.astype(np.float64))
+        evidence = softmax(_EVIDENCE * (scores - self._middles) / self._spreads, axis=1) + _STRAY
+        evidence = with_marks(evidence, marks).astype(np.float64)
+        return _forward_backward(evidence, speech.changes.astype(np.float64))
+
+
+def _padded(rows: np.ndarray) -> np.ndarray:
+    return np.pad(rows, ((_GUARD, _BLOCK + _GUARD), (0, 0)))
 
 
 def with_marks(chances: np.ndarray, marks: np.ndarray) -> np.ndarray:

@@ -1,53 +1,65 @@
 """Joining the voices that are one person's, the likeliest pair first."""
 
 import math
-from collections.abc import Sequence
-from heapq import heappop, heappush
+from collections.abc import Callable, Sequence
 from itertools import combinations
 
-from speechmani.speakers._voices import CONTRAST_ODDS, Voice, contrast_odds, spectral_odds
+from speechmani.speakers._voices import LEAST_CONTRAST_ODDS, Voice, contrast_odds, spectral_odds
 
-_SURELY_ONE = -3.0
+_SURELY_ONE = -4.0
 _TOLD_APART = 20.0
 
 
 def merge_voices(
-    voices: Sequence[Voice], *, fewest: int, most: int, threshold: float
+    voices: Sequence[Voice],
+    *,
+    fewest: int,
+    most: int,
+    threshold: float,
+    smallest: float = 0,
+    context_odds: Callable[[list[int], list[int]], float] = lambda first, second: 0.0,
 ) -> list[list[int]]:
-    """The numbers of each person's voices.
+    """The numbers of each person's voices. Voices with different names are never joined.
 
-    Pairs are joined while the log odds that they are two people stay under the `threshold`, or
-    while there are more than `most`. Voices with different names are never joined. The segmenter
-    is slow, so it is asked only about a pair whose turn has come and whose fate is open.
+    Pairs are joined while the log odds that they are two people stay under the `threshold`. Then
+    each unnamed voice with fewer steps than `smallest` joins its nearest, and then pairs are joined
+    until there are at `most` that many. `context_odds` is further evidence on two lists of voices.
     """
     people = {number: (voice, [number]) for number, voice in enumerate(voices)}
-    least, usual, _ = CONTRAST_ODDS
-    queue: list[tuple[float, bool, int, int]] = []
+    odds: dict[tuple[int, int], float] = {}
+    played: set[tuple[int, int]] = set()
 
-    def enqueue(first: int, second: int) -> None:
-        one, other = people[first][0], people[second][0]
+    def compare(first: int, second: int) -> None:
+        (one, numbers), (other, more) = people[first], people[second]
         if one.name and one.name == other.name:
-            heappush(queue, (-math.inf, True, first, second))
+            odds[first, second] = -math.inf
         elif not (one.name and other.name):
-            odds = spectral_odds(one, other) + _TOLD_APART * bool(one.groups & other.groups)
-            heappush(queue, (odds + usual, False, first, second))
+            apart = _TOLD_APART * bool(one.groups & other.groups)
+            odds[first, second] = spectral_odds(one, other) + context_odds(numbers, more) + apart
 
     for pair in combinations(people, 2):
-        enqueue(*pair)
-    while queue and len(people) > fewest:
-        odds, is_heard, first, second = heappop(queue)
-        if first not in people or second not in people:
-            continue
-        lowest = odds if is_heard else odds - usual + least
-        if lowest >= threshold and len(people) <= most:
-            continue
+        compare(*pair)
+    while len(people) > fewest:
+        small = {n for n, (voice, _) in people.items() if voice.size < smallest and not voice.name}
+        pairs = (
+            [p for p in odds if odds[p] + LEAST_CONTRAST_ODDS * (p not in played) < threshold]
+            or [pair for pair in odds if small.intersection(pair)]
+            or list(odds) * (len(people) > most)
+        )
+        if not pairs:
+            break
+        first, second = pair = min(pairs, key=odds.__getitem__)
         (one, numbers), (other, more) = people[first], people[second]
-        if not is_heard and odds > _SURELY_ONE:
-            heappush(queue, (odds - usual + contrast_odds(one, other), True, first, second))
+        # The segmenter is slow, so it hears only a pair whose turn has come and whose fate is open.
+        if pair not in played and odds[pair] > _SURELY_ONE:
+            odds[pair] += contrast_odds(one, other)
+            played.add(pair)
             continue
         joined = max(people) + 1
         del people[first], people[second]
+        for stale in [each for each in odds if first in each or second in each]:
+            del odds[stale]
         people[joined] = one.joined(other), numbers + more
         for number in list(people)[:-1]:
-            enqueue(number, joined)
+            compare(number, joined)
     return sorted(sorted(numbers) for _, numbers in people.values())

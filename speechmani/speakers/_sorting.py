@@ -18,7 +18,7 @@ from speechmani.speakers._classifier import UNMARKED, Scaling, SpeakerClassifier
 from speechmani.speakers._merging import merge_voices
 from speechmani.speakers._speech import Speech
 from speechmani.speakers._steps import STEP_S, Analyser
-from speechmani.speakers._voices import Voice
+from speechmani.speakers._voices import ChangeOdds, Voice
 
 Clustering = Callable[[np.ndarray, int, int], np.ndarray]
 """From points, a number of clusters and a seed, to each point's cluster."""
@@ -26,6 +26,8 @@ Clustering = Callable[[np.ndarray, int, int], np.ndarray]
 FEWEST_STEPS = 8
 """Less speech than this makes no voice."""
 
+_SMALLEST_STEPS, _SMALLEST_SHARE = 30, 0.015
+"""A voice with less is as often a laugh or an exclamation as a person, unless it is marked."""
 _REACH = 15
 _PIECE, _SHORTEST_PIECE = 10, 4
 _KEPT_EACH_ROUND = 0.6
@@ -61,12 +63,20 @@ class Sorter:
         """`marks` are numbers into the `names`, for the rows whose speaker the user has given."""
         classifier, fewest = SpeakerClassifier(speech, marks), max(fewest, len(names), 1)
         labels = self._candidates(speech, marks, len(names), fewest, most)
+        smallest = np.clip(_SMALLEST_STEPS, _SMALLEST_SHARE * len(speech), 0.2 * len(speech))
         is_settled = False
         while not is_settled:
             chances = _cleaned(classifier, labels, len(names), fewest)
             voices = self._voices(speech, labels := chances.argmax(axis=1), names)
             floor = max(fewest, int(_KEPT_EACH_ROUND * len(voices)))
-            people = merge_voices(voices, fewest=floor, most=most, threshold=self.threshold)
+            people = merge_voices(
+                voices,
+                fewest=floor,
+                most=most,
+                threshold=self.threshold,
+                smallest=smallest,
+                context_odds=ChangeOdds(speech, labels),
+            )
             is_settled = len(people) > floor or len(people) <= fewest
             person = {number: at for at, numbers in enumerate(people) for number in numbers}
             labels = np.array([person[number] for number in range(len(voices))])[labels]

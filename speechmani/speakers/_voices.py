@@ -1,7 +1,7 @@
 """Whether two sets of speech are by one person or by two.
 
-Two kinds of evidence are added as log odds. One is how far apart the two put the same vowels. The
-other is the segmenter's opinion, when it is played a few seconds of one and then of the other.
+Three kinds of evidence are added as log odds: how far apart the two put the same vowels, what the
+segmenter heard where they meet, and what it hears when it is played one and then the other.
 """
 
 from collections.abc import Sequence
@@ -24,14 +24,15 @@ _MOST_FRAMES, _FEWEST_FRAMES = 500, 15
 _QUIET_SHARE = 0.3
 _MATCHED_CEPSTRA = 12
 _CLIPS, _CLIP_STEPS = 4, 35
-_ENOUGH_STEPS = 200
+_ENOUGH_STEPS = 150
 _PAUSE = np.zeros(SAMPLE_RATE // 4, np.float32)
 _FADE = np.linspace(0, 1, 80, dtype=np.float32)
 
 # A logistic regression on pairs of clusters from made conversations: see docs/results/speakers.md.
-_CONSTANT, _PER_SHIFT, _PER_SIZE, _PER_CONTRAST = -12.9, 3.15, 1.4, 2.25
-CONTRAST_ODDS = (-1.5, 0.0, 5.4)
-"""The least, the usual and the most that the segmenter's opinion adds."""
+_CONSTANT, _PER_SHIFT, _PER_CONTRAST, _PER_CHANGE = -4.8, 0.6, 2.1, 0.4
+_USUAL_SHIFT, _LARGEST_SHIFT = 3.0, 12.0
+_USUAL_CHANGE, _CHANGE_REACH = 0.1, 12
+LEAST_CONTRAST_ODDS, _MOST_CONTRAST_ODDS = -1.5, 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,18 +92,42 @@ class Voice:
 
 
 def spectral_odds(first: Voice, second: Voice) -> float:
-    """The log odds that they are two people, but for the segmenter's opinion."""
+    """The log odds that they are two people, but for the segmenter's opinion.
+
+    The less speech there is, the less a shift counts. So does a very large one, which is as often
+    a raised voice or a moved microphone.
+    """
     size = 1 / sum(1 / min(voice.size, _ENOUGH_STEPS) for voice in (first, second))
-    shift = _vowel_shift(first.frames, second.frames)
-    return float(_CONSTANT + _PER_SHIFT * np.log(shift + 0.2) + _PER_SIZE * np.log(size))
+    shift = min(_vowel_shift(first.frames, second.frames), _LARGEST_SHIFT) + 0.2
+    return float(_CONSTANT + _PER_SHIFT * np.sqrt(size) * np.log(shift / _USUAL_SHIFT))
 
 
 def contrast_odds(first: Voice, second: Voice) -> float:
-    """What the segmenter's opinion adds to the `spectral_odds`."""
+    """What the segmenter adds to the odds when it is played one voice after the other."""
     pairs = zip(first.clips, second.clips, strict=True)
     contrasts = [_contrast(first.analyser, p[:: -1 if n % 2 else 1]) for n, p in enumerate(pairs)]
-    least, _, most = CONTRAST_ODDS
-    return float(np.clip(_PER_CONTRAST * np.mean(np.log(contrasts)), least, most))
+    odds = _PER_CONTRAST * np.log(np.mean(contrasts))
+    return float(np.clip(odds, LEAST_CONTRAST_ODDS, _MOST_CONTRAST_ODDS))
+
+
+class ChangeOdds:
+    """What the segmenter adds by having heard a change where two voices meet, or by hearing none.
+
+    `labels` give the voice at each row of the speech.
+    """
+
+    def __init__(self, speech: Speech, labels: np.ndarray) -> None:
+        self._changes, self._meetings = np.zeros((2, labels.max() + 1, labels.max() + 1))
+        for lag in range(1, min(_CHANGE_REACH + 1, len(labels))):
+            is_near = speech.gaps(lag) <= _CHANGE_REACH
+            for pair in ((labels[:-lag], labels[lag:]), (labels[lag:], labels[:-lag])):
+                np.add.at(self._changes, pair, is_near * (1 - speech.same_speaker(lag)))
+                np.add.at(self._meetings, pair, is_near)
+
+    def __call__(self, first: list[int], second: list[int]) -> float:
+        pairs = np.ix_(first, second)
+        changes, meetings = self._changes[pairs].sum(), self._meetings[pairs].sum()
+        return float(_PER_CHANGE * np.log((changes + 1) / (_USUAL_CHANGE * meetings + 1)))
 
 
 def _vowel_shift(first: np.ndarray, second: np.ndarray) -> float:
