@@ -20,6 +20,7 @@ nav:
       - editor.md
       - aligning.md
       - transcribing.md
+      - speakers.md
       - suggest.md
       - measuring.md
       - stimuli.md
@@ -44,6 +45,7 @@ nav:
       - results/labelling.md
       - results/aligning.md
       - results/transcribing.md
+      - results/speakers.md
       - results/measuring.md
       - results/suggest.md
       - results/learners.md

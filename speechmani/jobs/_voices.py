@@ -9,7 +9,7 @@ from speechmani.corpus import Annotation, Recording, nested, some
 from speechmani.features import SetupError, Whisper
 from speechmani.jobs._dialogues import cut_by_names, cut_by_turns
 from speechmani.jobs._open_corpus import OpenCorpus
-from speechmani.speakers import Voices, check_voices, find_speakers
+from speechmani.speakers import VoiceCount, check_voices, find_speakers
 
 HOW_TO_NAME = (
     "To name the speakers, put each one's recordings in a folder of their own, or give "
@@ -52,12 +52,14 @@ def _sort(opened: OpenCorpus, unnamed: Sequence[Recording], options: SpeakerOpti
     sorted_before = [r for r in opened.whole.recordings if r.turns]
     is_known = count or any(not t.is_trusted for r in sorted_before for t in r.turns)
     voices = (
-        Voices.SEVERAL if is_known else check_voices(unnamed, segmenter=segmenter, seed=opened.seed)
+        VoiceCount.SEVERAL
+        if is_known
+        else check_voices(unnamed, segmenter=segmenter, seed=opened.seed)
     )
     one = "Nothing names the speakers, and one voice was heard."
-    if voices is Voices.ONE:
+    if voices is VoiceCount.ONE:
         return one
-    if voices is Voices.UNSORTABLE:
+    if voices is VoiceCount.UNSORTABLE:
         return _unsorted(
             opened, unnamed, "each recording holds too little speech to say whose it is"
         )

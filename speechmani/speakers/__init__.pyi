@@ -1,4 +1,4 @@
-from ._check import Voices as Voices
+from ._check import VoiceCount as VoiceCount
 from ._check import check_voices as check_voices
 from ._diarization import Diarization as Diarization
 from ._diarization import find_speakers as find_speakers

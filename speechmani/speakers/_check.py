@@ -13,17 +13,17 @@ from speechmani.speakers._diarization import MOST_SPEAKERS, are_too_short, lowes
 from speechmani.speakers._groups import by_voice
 from speechmani.speakers._segmenter import Segmenter
 from speechmani.speakers._sorting import Sorter
-from speechmani.speakers._steps import STEP_S, Analyser
+from speechmani.speakers._steps import Analyser
 
 _THRESHOLD = 1.5
 """Stricter than that of `find_speakers`, since the user has not said that there are several."""
 _LEAST_AUDIO_S = 5.0
-_LEAST_VOICE_S = 2.0
+_FINENESS = 0.8
 _STRETCH_S = 10.0
 _SAMPLED_SHARE, _LEAST_SAMPLED_S, _MOST_SAMPLED_S = 0.05, 60.0, 300.0
 
 
-class Voices(Enum):
+class VoiceCount(Enum):
     ONE = auto()
     SEVERAL = auto()
     UNSORTABLE = auto()
@@ -32,17 +32,17 @@ class Voices(Enum):
 
 def check_voices(
     recordings: Sequence[Recording], *, segmenter: StrPath | None = None, seed: int = 0
-) -> Voices:
+) -> VoiceCount:
     """Listen to a minute, or to a twentieth of the audio, and to five minutes at most."""
     if sum(recording.duration_s for recording in recordings) < _LEAST_AUDIO_S:
-        return Voices.ONE
+        return VoiceCount.ONE
     analyser = Analyser(Segmenter.find(segmenter), None, lowest_rate(recordings), _STRETCH_S)
     if not (analyses := analyser.analyse(_sample(recordings))[0]):
-        return Voices.ONE
-    voices = by_voice(analyses, Sorter(analyser, _THRESHOLD, seed), 1, MOST_SPEAKERS).voices
-    if sum(voice.size * STEP_S >= _LEAST_VOICE_S for voice in voices) < 2:
-        return Voices.ONE
-    return Voices.UNSORTABLE if are_too_short(analyses) else Voices.SEVERAL
+        return VoiceCount.ONE
+    sorter = Sorter(analyser, _THRESHOLD, seed, fineness=_FINENESS)
+    if len(by_voice(analyses, sorter, 1, MOST_SPEAKERS).voices) < 2:
+        return VoiceCount.ONE
+    return VoiceCount.UNSORTABLE if are_too_short(analyses) else VoiceCount.SEVERAL
 
 
 def _sample(recordings: Sequence[Recording]) -> list[Recording]:

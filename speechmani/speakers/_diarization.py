@@ -17,7 +17,7 @@ from speechmani.speakers._segmenter import Segmenter
 from speechmani.speakers._sorting import FEWEST_STEPS, Clustering, Sorter, spectral_clusters
 from speechmani.speakers._steps import STEP_S, Analyser, Analysis
 from speechmani.speakers._turns import Talk, marked_names, steps_of, turns_of
-from speechmani.speakers._voices import Voice
+from speechmani.speakers._voices import VoiceSample
 
 MOST_SPEAKERS = 50
 
@@ -115,7 +115,7 @@ def _by_voice(analyses: Sequence[Analysis], sorter: Sorter, fewest: int, most: i
 
 def _people(
     groups: Sequence[Group], count: int | None
-) -> list[tuple[Voice, list[tuple[int, int]]]]:
+) -> list[tuple[VoiceSample, list[tuple[int, int]]]]:
     """Each person's voice, and the numbers of the groups and their voices that it is made of."""
     waiting = [
         (replace(voice, groups=frozenset([number])), [(number, at)])
@@ -124,14 +124,17 @@ def _people(
     ]
     if len(groups) == 1:
         return waiting
-    people: list[tuple[Voice, list[tuple[int, int]]]] = []
+    people: list[tuple[VoiceSample, list[tuple[int, int]]]] = []
     for batch in blocks(len(waiting), _LINKED_AT_ONCE):
         people += waiting[batch]
         most = count if count and batch.stop >= len(waiting) else len(people)
         voices = [voice for voice, _ in people]
         same = merge_voices(voices, fewest=count or 1, most=most, threshold=_BETWEEN_RECORDINGS)
         people = [
-            (reduce(Voice.joined, (voices[n] for n in own)), [p for n in own for p in people[n][1]])
+            (
+                reduce(VoiceSample.joined, (voices[n] for n in own)),
+                [p for n in own for p in people[n][1]],
+            )
             for own in same
         ]
     return people
@@ -139,7 +142,7 @@ def _people(
 
 def _names(
     groups: Sequence[Group],
-    people: Sequence[tuple[Voice, list[tuple[int, int]]]],
+    people: Sequence[tuple[VoiceSample, list[tuple[int, int]]]],
     recordings: Sequence[Recording],
 ) -> dict[tuple[int, int], str]:
     names = {number: voice.name for number, (voice, _) in enumerate(people) if voice.name}

@@ -11,7 +11,7 @@ from speechmani.speakers._sorting import FEWEST_STEPS, Sorted, Sorter
 from speechmani.speakers._speech import Speech
 from speechmani.speakers._steps import Analyser, Analysis
 from speechmani.speakers._turns import Talk, marked_names, marks, talk_of
-from speechmani.speakers._voices import Voice
+from speechmani.speakers._voices import VoiceSample
 
 LONG_S = 20.0
 """A shorter recording has too little speech to be sorted on its own."""
@@ -26,7 +26,7 @@ _MOST_MARKED_STEPS = 1200
 class Group:
     """For each recording's name, the `talk` of those of the `voices` who are heard in it."""
 
-    voices: list[Voice]
+    voices: list[VoiceSample]
     talk: dict[str, dict[int, Talk]]
 
 
@@ -55,7 +55,9 @@ def by_channel(analysis: Analysis, analyser: Analyser) -> Group | None:
         speech = Speech.of([(own, _thinned(is_talking & is_alone, _MOST_MARKED_STEPS))])
         if not len(speech):
             return None
-        voices.append(Voice.of(analyser, speech, np.arange(len(speech)), owners.get(channel, "")))
+        voices.append(
+            VoiceSample.of(analyser, speech, np.arange(len(speech)), owners.get(channel, ""))
+        )
     sure = [Talk(np.where(is_alone, 0.99, 0.9) * rows, c) for c, rows in talk.items()]
     return Group(voices, {recording.name: dict(enumerate(sure))})
 

@@ -4,14 +4,19 @@ import math
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
-from speechmani.speakers._voices import LEAST_CONTRAST_ODDS, Voice, contrast_odds, spectral_odds
+from speechmani.speakers._voices import (
+    LEAST_CONTRAST_ODDS,
+    VoiceSample,
+    contrast_odds,
+    spectral_odds,
+)
 
-_SURELY_ONE = -4.0
+_SURELY_ONE = -5.5
 _TOLD_APART = 20.0
 
 
 def merge_voices(
-    voices: Sequence[Voice],
+    voices: Sequence[VoiceSample],
     *,
     fewest: int,
     most: int,
@@ -19,7 +24,7 @@ def merge_voices(
     smallest: float = 0,
     context_odds: Callable[[list[int], list[int]], float] = lambda first, second: 0.0,
 ) -> list[list[int]]:
-    """The numbers of each person's voices. Voices with different names are never joined.
+    """The numbers of each person's voices. Two names are never joined.
 
     Pairs are joined while the log odds that they are two people stay under the `threshold`. Then
     each unnamed voice with fewer steps than `smallest` joins its nearest, and then pairs are joined

@@ -18,7 +18,7 @@ from speechmani.speakers._classifier import UNMARKED, Scaling, SpeakerClassifier
 from speechmani.speakers._merging import merge_voices
 from speechmani.speakers._speech import Speech
 from speechmani.speakers._steps import STEP_S, Analyser
-from speechmani.speakers._voices import ChangeOdds, Voice
+from speechmani.speakers._voices import ChangeOdds, VoiceSample
 
 Clustering = Callable[[np.ndarray, int, int], np.ndarray]
 """From points, a number of clusters and a seed, to each point's cluster."""
@@ -43,19 +43,23 @@ def spectral_clusters(points: np.ndarray, count: int, seed: int) -> np.ndarray:
 class Sorted:
     """Each row's `chances` of being each of the `voices`, of which the marked come first."""
 
-    voices: list[Voice]
+    voices: list[VoiceSample]
     chances: np.ndarray
     classifier: SpeakerClassifier
 
 
 @dataclass(frozen=True)
 class Sorter:
-    """Two clusters are two people if the log odds of that reach the `threshold`."""
+    """Two clusters are two people if the log odds of that reach the `threshold`.
+
+    The first clusters number `fineness` times the square root of the seconds of speech.
+    """
 
     analyser: Analyser
     threshold: float
     seed: int = 0
     clustering: Clustering = spectral_clusters
+    fineness: float = 1.3
 
     def sort(
         self, speech: Speech, marks: np.ndarray, names: Sequence[str], fewest: int, most: int
@@ -83,10 +87,12 @@ class Sorter:
         chances = _cleaned(classifier, labels, len(names), fewest)
         return Sorted(self._voices(speech, chances.argmax(axis=1), names), chances, classifier)
 
-    def _voices(self, speech: Speech, labels: np.ndarray, names: Sequence[str]) -> list[Voice]:
+    def _voices(
+        self, speech: Speech, labels: np.ndarray, names: Sequence[str]
+    ) -> list[VoiceSample]:
         padded = [*names, *[""] * (labels.max() + 1 - len(names))]
         return [
-            Voice.of(self.analyser, speech, np.flatnonzero(labels == number), name)
+            VoiceSample.of(self.analyser, speech, np.flatnonzero(labels == number), name)
             for number, name in enumerate(padded)
         ]
 
@@ -95,7 +101,7 @@ class Sorter:
     ) -> np.ndarray:
         edges = _piece_edges(speech)
         points = normalize(np.add.reduceat(_voice_vectors(speech), edges[:-1]))
-        count = max(round(1.3 * math.sqrt(len(speech) * STEP_S)), fewest + 1)
+        count = max(round(self.fineness * math.sqrt(len(speech) * STEP_S)), fewest + 1)
         count = min(count, len(np.unique(points, axis=0)))
         found = self.clustering(points, count, self.seed) if count > 1 else np.zeros(len(points))
         labels = np.where(marks == UNMARKED, named + found.repeat(np.diff(edges)), marks)

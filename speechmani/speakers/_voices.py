@@ -23,7 +23,7 @@ Stretch = tuple[Recording, int, int]
 _MOST_FRAMES, _FEWEST_FRAMES = 500, 15
 _QUIET_SHARE = 0.3
 _MATCHED_CEPSTRA = 12
-_CLIPS, _CLIP_STEPS = 4, 35
+_CLIP_PLACES, _CLIP_STEPS = (0.0, 1.0, 1 / 3, 2 / 3), 35
 _ENOUGH_STEPS = 150
 _PAUSE = np.zeros(SAMPLE_RATE // 4, np.float32)
 _FADE = np.linspace(0, 1, 80, dtype=np.float32)
@@ -32,11 +32,11 @@ _FADE = np.linspace(0, 1, 80, dtype=np.float32)
 _CONSTANT, _PER_SHIFT, _PER_CONTRAST, _PER_CHANGE = -4.8, 0.6, 2.1, 0.4
 _USUAL_SHIFT, _LARGEST_SHIFT = 3.0, 12.0
 _USUAL_CHANGE, _CHANGE_REACH = 0.1, 12
-LEAST_CONTRAST_ODDS, _MOST_CONTRAST_ODDS = -1.5, 5.0
+LEAST_CONTRAST_ODDS, _MOST_CONTRAST_ODDS = -1.5, 7.0
 
 
 @dataclass(frozen=True, eq=False)
-class Voice:
+class VoiceSample:
     """Speech that is thought to be one person's, who has a `name` if the user has given one.
 
     `frames` are cepstra of its louder voiced frames. Voices that share one of their `groups` have
@@ -62,10 +62,10 @@ class Voice:
     def size(self) -> int:
         return sum(stop - first for _, first, stop in self.stretches)
 
-    def joined(self, other: "Voice") -> "Voice":
+    def joined(self, other: "VoiceSample") -> "VoiceSample":
         total = self.size + other.size
         frames = [_spread(v.frames, 1 + _MOST_FRAMES * v.size // total) for v in (self, other)]
-        return Voice(
+        return VoiceSample(
             self.analyser,
             self.stretches + other.stretches,
             np.vstack(frames),
@@ -73,14 +73,10 @@ class Voice:
             self.groups | other.groups,
         )
 
-    @cached_property
-    def clips(self) -> list[np.ndarray]:
-        """A few seconds from each of several places."""
-        starts = np.linspace(0, max(0, self.size - _CLIP_STEPS), _CLIPS).astype(int)
-        return [at_common_level(self._sound(start, start + _CLIP_STEPS)) for start in starts]
-
-    def _sound(self, start: int, end: int) -> np.ndarray:
-        pieces = []
+    def clip(self, place: float) -> np.ndarray:
+        """A few seconds of its sound, from the start if `place` is 0 and from the end if 1."""
+        start = int(place * max(0, self.size - _CLIP_STEPS))
+        end, pieces = start + _CLIP_STEPS, []
         reached = accumulate(stop - first for _, first, stop in self.stretches)
         for (recording, first, stop), upto in zip(self.stretches, reached, strict=True):
             first, stop = max(first, stop - upto + start), min(stop, stop - upto + end)
@@ -88,10 +84,10 @@ class Voice:
                 pieces.append(piece := self.analyser.read(recording, first, stop))
                 piece[: len(_FADE)] *= _FADE
                 piece[-len(_FADE) :] *= _FADE[::-1]
-        return np.concatenate(pieces)
+        return at_common_level(np.concatenate(pieces))
 
 
-def spectral_odds(first: Voice, second: Voice) -> float:
+def spectral_odds(first: VoiceSample, second: VoiceSample) -> float:
     """The log odds that they are two people, but for the segmenter's opinion.
 
     The less speech there is, the less a shift counts. So does a very large one, which is as often
@@ -102,10 +98,14 @@ def spectral_odds(first: Voice, second: Voice) -> float:
     return float(_CONSTANT + _PER_SHIFT * np.sqrt(size) * np.log(shift / _USUAL_SHIFT))
 
 
-def contrast_odds(first: Voice, second: Voice) -> float:
+def contrast_odds(first: VoiceSample, second: VoiceSample) -> float:
     """What the segmenter adds to the odds when it is played one voice after the other."""
-    pairs = zip(first.clips, second.clips, strict=True)
-    contrasts = [_contrast(first.analyser, p[:: -1 if n % 2 else 1]) for n, p in enumerate(pairs)]
+    contrasts = []
+    for place in _CLIP_PLACES:
+        contrasts.append(_contrast(first.analyser, (first.clip(place), second.clip(place))))
+        first, second = second, first
+        if len(contrasts) == 2 and max(contrasts) < 1:  # Most pairs are plainly one person.
+            break
     odds = _PER_CONTRAST * np.log(np.mean(contrasts))
     return float(np.clip(odds, LEAST_CONTRAST_ODDS, _MOST_CONTRAST_ODDS))
 

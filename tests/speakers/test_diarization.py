@@ -6,7 +6,7 @@ from made_conversations import RATE, talk
 
 from speechmani.base import Segment, SpeechmaniError
 from speechmani.corpus import Annotation, Recording, read_corpus, write_audio
-from speechmani.speakers import Voices, check_voices, find_speakers
+from speechmani.speakers import VoiceCount, check_voices, find_speakers
 
 
 @pytest.fixture(scope="module")
@@ -41,11 +41,11 @@ def test_two_voices_are_found_and_named_in_order_of_appearance(two):
 def test_one_voice_is_not_split(timit):
     alone = talk(timit, ["Dora"], range(10))
     assert find_speakers([alone.recording()]).speakers == ("voice1",)
-    assert check_voices([alone.recording()]) is Voices.ONE
+    assert check_voices([alone.recording()]) is VoiceCount.ONE
 
 
 def test_the_check_hears_a_second_voice(two):
-    assert check_voices([two.recording()]) is Voices.SEVERAL
+    assert check_voices([two.recording()]) is VoiceCount.SEVERAL
 
 
 @pytest.mark.parametrize("count", [1, 3])
@@ -96,7 +96,7 @@ def test_noise_between_turns_is_nobodys(two):
 def test_silence_has_no_speakers():
     silence = Recording.from_samples(np.zeros(6 * RATE), RATE)
     assert find_speakers([silence]).speakers == ()
-    assert check_voices([silence]) is Voices.ONE
+    assert check_voices([silence]) is VoiceCount.ONE
 
 
 def test_channels_part_the_speakers_despite_crosstalk_and_unequal_gains(timit, tmp_path):

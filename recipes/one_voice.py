@@ -1,0 +1,66 @@
+"""The check for several voices: what it says of flat folders, and what it adds to `label`."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from common.recipe import Recipe, run
+
+from speechmani import jobs, read_corpus
+from speechmani.base import report_progress
+from speechmani.speakers import check_voices
+
+CHECK = "Listening for several voices"
+ARCTIC_FILES = 120
+
+
+def main(recipe: Recipe) -> None:
+    languages = sorted({path.parent for path in recipe.corpus("voxangeles").rglob("*.TextGrid")})
+    folders = {f"`voxangeles`, {each.name}": each for each in languages[: 1 if recipe.quick else 9]}
+    for name in () if recipe.quick else ("arctic-slt", "mandarin-tones", "hillenbrand"):
+        folders[f"`{name}`"] = recipe.corpus(name)
+    recipe.table(
+        "What the check hears. Hillenbrand's 139 speakers say one word in each file.",
+        [
+            {"corpus": name, "voices": check_voices(read_corpus(path).recordings).name.lower()}
+            for name, path in folders.items()
+        ],
+    )
+    if not recipe.quick:
+        rows = [cost("Hawaiian words", next(each for each in languages if each.name == "haw"), 999)]
+        rows.append(cost("`arctic-slt`", recipe.corpus("arctic-slt"), ARCTIC_FILES))
+        recipe.table("`label` from an inventory, with an empty cache: processor seconds.", rows)
+
+
+def cost(name: str, folder: Path, files: int) -> dict[str, str]:
+    recordings, seconds = read_corpus(folder).recordings[:files], Counter[str]()
+
+    def timed(items: Iterable[object], description: str, total: int | None) -> Iterator[object]:
+        began = time.process_time()
+        yield from items
+        seconds[description] += time.process_time() - began
+
+    phones = sorted({phone.label for each in recordings for phone in each.segments})
+    with tempfile.TemporaryDirectory() as scratch, report_progress(timed):
+        os.environ["SPEECHMANI_CACHE"] = str(Path(scratch, "cache"))
+        (flat := Path(scratch, "flat")).mkdir()
+        for each in recordings:
+            shutil.copy(each.path, flat)
+        began = time.process_time()
+        jobs.label(flat, Path(scratch, "out"), inventory=phones)
+        rest_s = time.process_time() - began - seconds[CHECK]
+    return {
+        "corpus": name,
+        "minutes": f"{sum(each.duration_s for each in recordings) / 60:.1f}",
+        "without the check": f"{rest_s:.1f}",
+        "the check": f"{seconds[CHECK]:.1f}",
+        "added (%)": f"{100 * seconds[CHECK] / rest_s:.0f}",
+    }
+
+
+if __name__ == "__main__":
+    run(main)
