@@ -6,4 +6,5 @@ from ._realigner import Aligner as Aligner
 from ._server import EditorServer as EditorServer
 from ._session import Models as Models
 from ._session import Session as Session
+from ._vocabulary import Offer as Offer
 from ._vocabulary import Vocabulary as Vocabulary

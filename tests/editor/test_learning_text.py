@@ -35,7 +35,7 @@ def test_a_corrected_text_is_aligned_and_learned_and_drafts_keep_their_times(
                 urlopen(f"{editor.address}api/{name}", body and json.dumps(body).encode())
             )
 
-        assert "shúma" in ask("words?word=shu")
+        assert ["shúma", False] in ask("words?word=shu")
         was = ask("utterances?recording=&start=0&end=0")["rows"][3]["token"]["interval"]
         right = f"{texts[3].split()[0]} shishi"
         after = was | {"label": right, "source": "checked", "confidence": None}

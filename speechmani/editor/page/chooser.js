@@ -155,9 +155,9 @@ async function guessesFor([token, another], isWanted) {
   await pause(WAIT_BEFORE_GUESSING_MS);
   if (!isWanted()) return [];
   if (token.level === "phones") return get("guesses", placeOf(token));
-  /** @type {string[]} */
+  /** @type {[string, boolean][]} */
   const words = await get("words", { word: token.interval.label });
-  return words.map((label) => ({ label }));
+  return words.filter(([label]) => !label.includes(" ")).map(([label]) => ({ label }));
 }
 
 async function guessForChosen() {

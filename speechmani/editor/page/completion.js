@@ -15,9 +15,11 @@ const field = find("#writing textarea", HTMLTextAreaElement);
 /** @type {{ letters: string[], has_digits: boolean }} */
 let spelling = { letters: [], has_digits: false };
 let spellingRevision = -1;
-/** @type {string[]} */
+/** @type {[string, boolean][]} Each text, and whether it also replaces the word before. */
 let offers = [];
 let offeredFor = "";
+/** Where the word starts in which the user last typed. */
+let typedAt = -1;
 
 /** The word that the caret is in or just after, its place, and the word before it. */
 function wordAtCaret() {
@@ -25,7 +27,12 @@ function wordAtCaret() {
   const words = [...field.value.matchAll(WORD)].filter(({ index }) => index <= caret);
   const last = words.at(-1);
   const found = last && caret <= last.index + last[0].length ? words.pop() : undefined;
-  return { word: found?.[0] ?? "", at: found?.index ?? caret, previous: words.at(-1)?.[0] ?? "" };
+  return {
+    word: found?.[0] ?? "",
+    at: found?.index ?? caret,
+    previous: words.at(-1)?.[0] ?? "",
+    previousAt: words.at(-1)?.index ?? 0,
+  };
 }
 
 const offer = oneAtATime(async () => {
@@ -33,8 +40,13 @@ const offer = oneAtATime(async () => {
   if (currentView !== "transcription" || offeredFor === `${previous} ${word}`) return;
   offers = word ? await get("words", { word: word.normalize(), previous }) : [];
   offeredFor = `${previous} ${word}`;
-  const buttons = offers.map((text, rank) =>
-    button(() => chooseOffer(rank), {}, element("kbd", {}, String(rank + 1)), text),
+  const buttons = offers.map(([text, replacesPrevious], rank) =>
+    button(
+      () => chooseOffer(rank),
+      {},
+      element("kbd", {}, String(rank + 1)),
+      replacesPrevious ? `←${text}` : text,
+    ),
   );
   find("#offers").replaceChildren(...buttons);
 });
@@ -57,8 +69,17 @@ export const digitsChoose = () => !spelling.has_digits && /\D/.test(wordAtCaret(
 /** @param {number} rank From 0. */
 export async function chooseOffer(rank) {
   await offer();
-  const { word, at } = wordAtCaret();
-  if (offers[rank]) write(at, at + word.length, offers[rank]);
+  if (!offers[rank]) return;
+  const [{ word, at, previousAt }, [text, replacesPrevious]] = [wordAtCaret(), offers[rank]];
+  const wasTyped = typedAt === at;
+  write(replacesPrevious ? previousAt : at, at + word.length, text);
+  typedAt = -1;
+  // Someone who is mending a draft goes on to its next word. Someone who is typing stays.
+  const [next] = field.value.slice(field.selectionStart).matchAll(WORD);
+  if (wasTyped || !next) return;
+  const caret = field.selectionStart + next.index + next[0].length;
+  field.setSelectionRange(caret, caret);
+  offer();
 }
 
 /** Turn the letter before the caret into its next form in this language: e, é, ɛ, ɛ́, and e again. */
@@ -94,5 +115,11 @@ async function loadLetters() {
 }
 
 for (const type of ["keyup", "click"]) field.addEventListener(type, offer);
+field.addEventListener("input", () => {
+  typedAt = wordAtCaret().at;
+});
+field.addEventListener("keydown", ({ key }) => {
+  if (key === "Enter" || key.startsWith("Arrow")) typedAt = -1;
+});
 on(["text"], offer);
 on(["view", "status"], loadLetters);
