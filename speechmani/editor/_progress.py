@@ -56,7 +56,11 @@ def counts_of(snapshot: Snapshot, unit: Unit) -> Counts:
     annotation = snapshot.recording.annotation
     spoken = [item for item in annotation[unit] if not is_silence(item.label)]
     if unit == "words":
-        left = [word for word in spoken if word.source == "predicted"]
+        texts = {s: snapshot.tiers.get(TierKey(s, "utterances"), []) for s in snapshot.speakers}
+        guesses = (word for word in spoken if word.source == "predicted")
+        left = [
+            w for w in guesses if not ((u := around_middle(texts[w.speaker], w)) and u.is_trusted)
+        ]
         checked = sum(len(words_of(s.label)) for s in annotation.utterances if s.is_trusted)
     else:
         left = [item for item in spoken if not item.is_trusted]

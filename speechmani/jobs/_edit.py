@@ -32,8 +32,10 @@ from speechmani.editor import Aligner, EditorServer, Models, Session
 from speechmani.jobs._align import DISAGREEMENTS_NAME
 from speechmani.jobs._label import label
 from speechmani.jobs._learning import inventory_of
+from speechmani.jobs._open_corpus import OpenCorpus
 from speechmani.jobs._transcribe import LATEST_MODEL, transcribe
 from speechmani.jobs._transcripts import asks_for_transcripts, open_transcribed, speller_for
+from speechmani.jobs._voices import sort_voices
 from speechmani.phones import PhoneLabeller, Transcriber, load_prior
 
 _LEAST_SPELT_ALIKE = 0.7
@@ -79,8 +81,8 @@ def edit(
         ) as opened:
             results = Results(folder, opened.whole.recordings)
             stored = results.write([])  # It refuses a folder in which work could be lost.
-        models = _models(opened.whole, stored, folder, options)
-        server.start(session := Session(opened.whole, results, models))
+            whole = _with_voices_apart(opened, stored, options)
+        server.start(session := Session(whole, results, _models(whole, stored, folder, options)))
     except BaseException:
         server.stop()
         raise
@@ -89,6 +91,18 @@ def edit(
     editor.callback(session.close)
     editor.callback(server.stop)
     return editor
+
+
+def _with_voices_apart(
+    opened: OpenCorpus, stored: Mapping[str, Annotation], options: TrainingOptions
+) -> Corpus:
+    """As `label` does, take each recording by itself if its voice cannot be sorted."""
+    whole = opened.whole
+    if opened.is_transcribed or any(annotation.turns for annotation in stored.values()):
+        return whole
+    sort_voices(opened, options)
+    apart = {r.name: r for r in opened.whole.recordings if r.speaker_status == "unsorted"}
+    return replace(whole, recordings=tuple(apart.get(r.name, r) for r in whole.recordings))
 
 
 def _models(

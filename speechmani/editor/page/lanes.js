@@ -14,7 +14,7 @@ import { LEVEL_NAMES, phoneName, sourceOf, times } from "./wording.js";
 
 /** @import { Annotation, Interval, Patch, Tier, TierKey } from "./types.js" */
 
-const NARROW_PX = 22;
+const PX_PER_LETTER = 10;
 const NARROWEST_WITH_HANDLES_PX = 9;
 const LEAST_DRAG_PX = 3;
 
@@ -72,7 +72,8 @@ function lane(tier) {
  * @param {boolean} isSelected
  */
 function box(key, interval, isSelected) {
-  const isNarrow = (duration(interval) / duration(viewport)) * lanes.clientWidth < NARROW_PX;
+  const widthPx = (duration(interval) / duration(viewport)) * lanes.clientWidth;
+  const isNarrow = widthPx < PX_PER_LETTER * (interval.label.length + 1);
   const isBlank = key.level === "phones" ? isGap(interval) : !interval.label;
   const attributes = {
     class: `interval ${isBlank ? "gap" : interval.source}${isNarrow ? " narrow" : ""}`,
