@@ -43,6 +43,7 @@ nav:
   - Results:
       - results.md
       - results/labelling.md
+      - results/editor.md
       - results/aligning.md
       - results/transcribing.md
       - results/speakers.md

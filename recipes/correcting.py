@@ -13,13 +13,17 @@ from rapidfuzz.distance import Levenshtein
 from speechmani import PhoneLabeller, read_corpus
 from speechmani.base import PAUSE, Segment
 from speechmani.corpus import is_silence, overlay
+from speechmani.editor import MOST_REVIEWS, Outcome, estimated_error, outcomes
 from speechmani.phones import next_stretch
 
 GOAL = 0.9
 TOLERANCE_S = 0.02
+FEWEST_FOR_ESTIMATE = 30
 REFITS = 40
 """The editor refits after every edit. The replay saves time by doing so about this often in all."""
 
+Estimate = tuple[float, float]
+"""The error rate of the unchecked phones as the editor estimates it, and as it is."""
 Tiers = dict[str, list[Segment]]
 Curve = list[tuple[int, float]]
 """The actions taken so far, and the share of the corpus's phones that are then right."""
@@ -34,16 +38,18 @@ def main(recipe: Recipe) -> None:
         corpora["T"] = replace(read_corpus(folder), recordings=training)
 
     rows, figure = [], Figure((3 * len(corpora), 3), layout="constrained")
+    estimates: dict[str, list[Estimate]] = {}
     panels = figure.subplots(1, len(corpora), squeeze=False, sharey=True)[0]
     for axes, (name, corpus) in zip(panels, corpora.items(), strict=True):
         truth = {r.name: tiled(r.segments, r.duration_s) for r in corpus.recordings if r.segments}
         inventory = sorted({s.label for tier in truth.values() for s in tier} - {PAUSE})
         bare = tuple(unlabelled(each) for each in corpus.recordings if each.name in truth)
         labeller = PhoneLabeller(inventory=inventory).fit(replace(corpus, recordings=bare))
+        estimates[name] = []
         curves = {
             "from nothing": in_file_order(truth, {name: [] for name in truth}),
             "file order": in_file_order(truth, draft_of(labeller)),
-            "Next": following_next(truth, labeller, 3 if recipe.quick else REFITS),
+            "Next": following_next(truth, labeller, 3 if recipe.quick else REFITS, estimates[name]),
         }
         needed = {}
         for way, steps in curves.items():
@@ -66,6 +72,27 @@ def main(recipe: Recipe) -> None:
         f"and refits. T is the training speakers of the first fold.",
         rows,
     )
+    if rows := [estimates_row(name, own) for name, own in estimates.items() if own]:
+        recipe.table(
+            f"The editor's estimate of the error rate of the unchecked phones (%), after each "
+            f"stretch of that replay from {FEWEST_FOR_ESTIMATE} checked guesses on. Distances "
+            f"from the truth are in points.",
+            rows,
+        )
+
+
+def estimates_row(name: str, estimates: Sequence[Estimate]) -> dict[str, object]:
+    estimated, true = 100 * np.array(estimates).T
+    distances = np.abs(estimated - true)
+    return {
+        "corpus": name,
+        "estimates": len(distances),
+        "first (truth)": f"{estimated[0]:.1f} ({true[0]:.1f})",
+        "last (truth)": f"{estimated[-1]:.1f} ({true[-1]:.1f})",
+        "mean distance": f"{distances.mean():.1f}",
+        "largest": f"{distances.max():.1f}",
+        "within 5 points": f"{np.mean(distances <= 5):.0%}",
+    }
 
 
 def tiled(segments: Sequence[Segment], duration_s: float) -> list[Segment]:
@@ -119,8 +146,10 @@ def in_file_order(truth: Tiers, draft: Tiers) -> Iterator[tuple[int, float]]:
 
 
 def following_next(
-    truth: Tiers, labeller: PhoneLabeller, refits: int
+    truth: Tiers, labeller: PhoneLabeller, refits: int, estimates: list[Estimate]
 ) -> Iterator[tuple[int, float]]:
+    """It also adds to `estimates`, each time that the editor would show one."""
+    found: list[Outcome] = []
     draft, checked, passed = draft_of(labeller), {name: [] for name in truth}, []
     between_refits, unlearned = sum(map(len, truth.values())) / refits / 2, 0
     yield 0, share_right(truth, draft)
@@ -136,7 +165,19 @@ def following_next(
         checked[name] = overlay(checked[name], right)
         if (unlearned := unlearned + len(right)) >= between_refits:
             draft, unlearned = draft_of(labeller.update(checked)), 0
+        guesses = [each for each in spoken(seen) if not each.is_trusted]
+        found += outcomes(guesses, labels_of(spoken(right)))
+        if len(found) >= FEWEST_FOR_ESTIMATE:
+            estimates.append(estimate(truth, draft, found[-MOST_REVIEWS:]))
         yield actions_between(seen, right), share_right(truth, draft)
+
+
+def estimate(truth: Tiers, draft: Tiers, found: Sequence[Outcome]) -> Estimate:
+    """What is checked is right, so all the errors lie in the rest."""
+    left = [each for tier in draft.values() for each in spoken(tier) if not each.is_trusted]
+    errors = (1 - share_right(truth, draft)) * sum(len(spoken(tier)) for tier in truth.values())
+    doubt = sum(1 - (each.confidence or 0) for each in left)
+    return estimated_error(found, len(left), doubt), errors / len(left)
 
 
 def until_goal(steps: Iterator[tuple[int, float]]) -> Curve:

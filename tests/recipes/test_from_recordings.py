@@ -60,7 +60,7 @@ def test_the_formant_tracker_learns(quick_recipe):
 
 
 def test_correcting_a_draft_beats_labelling_from_nothing(quick_recipe, data, whisper):
-    [[hawaiian]] = quick_recipe("correcting", "--data", data("voxangeles").parent)
+    [hawaiian], *_ = quick_recipe("correcting", "--data", data("voxangeles").parent)
     assert float(hawaiian["Next / from nothing"]) < 0.25
 
 
