@@ -154,7 +154,9 @@ class Log:
 
 
 def encoded(content: object) -> bytes:
-    return msgspec.json.encode(content, enc_hook=lambda numpy_scalar: numpy_scalar.item())
+    return msgspec.json.encode(
+        content, order="deterministic", enc_hook=lambda numpy_scalar: numpy_scalar.item()
+    )
 
 
 def _names(tiers: Iterable[Tier]) -> list[tuple[str, object]]:

@@ -4,7 +4,6 @@ The record is always stored before the files that the user sees. If a run is kil
 those files are merely old copies, which lose nothing.
 """
 
-import uuid
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,7 +26,8 @@ class Record:
     `taken` holds the edits that have been taken from each copy of a file, so that none counts
     again when that copy is saved again. `corpus_tiers` are the digests of the tiers that we copied
     from the corpus. `renamed` are the names that the user gave our tiers. Each of `former_stems`
-    is a name that the recording had, with the last version of segments.csv that used it.
+    is a name that the recording had, with the last version of segments.csv that used it. The
+    log of earlier versions keeps its `log_name` when the recording is renamed.
     """
 
     sound: tuple[float, ...]
@@ -39,7 +39,7 @@ class Record:
     phone_tier: str = PREDICTED_TIER
     renamed: tuple[tuple[TierKey, str], ...] = ()
     former_stems: tuple[tuple[str, int], ...] = ()
-    log_name: str = field(default_factory=lambda: uuid.uuid4().hex)
+    log_name: str = ""
     format: int = FORMAT
 
     @property

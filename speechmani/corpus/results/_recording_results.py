@@ -1,5 +1,6 @@
 """One recording's results: its record, with whatever the user has since changed in the files."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -53,7 +54,7 @@ class RecordingResults:
         self.doubts: list[tuple[Path, str]] = []
         self.differs_from_table = False
         stored = read_record(folder, self._stored_as)
-        self._record = stored or Record(())
+        self._record = stored or Record((), log_name=digest_of(os.fsencode(self._stem))[:32])
         self._log = Log(self._record.log_path(folder))
         self._grids = Views(folder, self._stem, ".TextGrid", self._record, places)
         self._elans = Views(folder, self._stem, ".eaf", self._record, places)
