@@ -33,6 +33,8 @@ from speechmani.phones.prior._prior import Prior
 
 MOST_TRAINING_FRAMES = 150_000
 _MOST_LABELLED_FRAMES = 60_000
+_FIRST_SEARCH_FRAMES = 30_000
+"""The first search of a long utterance only trains the model for the second."""
 _FEWEST_SWAPS, _MOST_SWAPS = 4, 60
 _GOOD_MISFIT, _LEAST_WINS = -0.5, 0.8
 """On development data, wrong transcripts won at most 70% of swaps, and right ones at least 83%."""
@@ -108,8 +110,9 @@ def _aligned(
     seed: int,
 ) -> tuple[list[PlacedWords], bool]:
     """The pieces, and whether most are wrong. Long utterances are searched twice."""
-    for _ in range(2 if max(map(len, whole)) > LONGEST_PIECE_FRAMES else 1):
-        cut = partial(_cut, replace(model, shares={}))
+    is_long = max(map(len, whole)) > LONGEST_PIECE_FRAMES
+    for most_frames in (_FIRST_SEARCH_FRAMES, np.inf) if is_long else (np.inf,):
+        cut = partial(_cut, replace(model, shares={}), most_frames)
         parts = [part for found in map_workers(cut, whole, "Finding the words") for part in found]
         parts = [parts[n] for n in np.random.default_rng(seed).permutation(len(parts))]
         before = np.cumsum([0, *map(len, parts)])[:-1]
@@ -139,12 +142,12 @@ def _swapped(parts: Sequence[_Piece]) -> list[tuple[int, _Piece, None]]:
     ]
 
 
-def _cut(model: AcousticModel, whole: _Piece) -> list[_Piece]:
+def _cut(model: AcousticModel, most_frames: float, whole: _Piece) -> list[_Piece]:
     if len(whole) <= LONGEST_PIECE_FRAMES:
         return [whole]
     return [
         _Piece(whole.utterance, whole.passage.part(rows), kept, [whole.words[n] for n in kept])
-        for rows, kept in pieces(model, whole.passage, whole.words)
+        for rows, kept in pieces(model, whole.passage, whole.words, most_frames)
     ]
 
 

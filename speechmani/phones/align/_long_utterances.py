@@ -40,9 +40,11 @@ Piece = tuple[slice, list[int]]
 """Some frames of an utterance, and the numbers of the words that are said in them."""
 
 
-def pieces(score: Scorer, passage: Passages, words: Sequence[Variants]) -> Iterator[Piece]:
-    """Cut the one `passage`. A word that is not heard is in no piece."""
-    heard, quiet = _heard(score, passage, words)
+def pieces(
+    score: Scorer, passage: Passages, words: Sequence[Variants], most_frames: float
+) -> Iterator[Piece]:
+    """Cut the one `passage`, up to about `most_frames`. A word that is not heard is in no piece."""
+    heard, quiet = _heard(score, passage, words, most_frames)
     cuts, firsts = [0], [0]
     for place, ((_, _, end), (_, start, _)) in enumerate(pairwise(heard), start=1):
         length, is_pause = end - cuts[-1], start - end >= 10
@@ -64,13 +66,13 @@ def pieces(score: Scorer, passage: Passages, words: Sequence[Variants]) -> Itera
 
 
 def _heard(
-    score: Scorer, passage: Passages, words: Sequence[Variants]
+    score: Scorer, passage: Passages, words: Sequence[Variants], most_frames: float
 ) -> tuple[list[Heard], np.ndarray]:
     """Each word that is heard, and which frames are pause."""
     phones_before = np.cumsum([0, *(fewest_frames([word]) // STATES for word in words)])
     heard, count = _LongestRise(), int(passage.lengths[0])
     quiet, at, expected, reach = np.zeros(count, bool), 0, 0, PHONES_PER_WINDOW
-    while at < count - _STRIDE:
+    while at < min(count - _STRIDE, most_frames):
         stop = min(at + WINDOW_FRAMES, count)
         first = int(np.searchsorted(phones_before, phones_before[expected] - reach))
         last = int(np.searchsorted(phones_before, phones_before[expected] + reach))
