@@ -15,7 +15,7 @@ from speechmani.phones.transcribe._language_model import SPACE
 from speechmani.phones.transcribe._network import Network
 from speechmani.phones.transcribe._utterances import Utterance, batches
 
-_WEIGHT_BY_LOG_WORDS = (1.7, 2.8, 3.8, 4.3), (0.4, 0.55, 0.65, 0.9)
+_WEIGHT_BY_LOG_WORDS = (1.7, 2.8, 3.8, 4.3), (0.4, 0.55, 0.65, 1.0)
 
 
 @dataclass(frozen=True, kw_only=True)

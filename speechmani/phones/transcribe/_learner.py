@@ -18,7 +18,14 @@ from speechmani.phones.transcribe._language_model import LanguageModel
 from speechmani.phones.transcribe._model import CurvePoint, TextEvaluation, TextModel, drafted
 from speechmani.phones.transcribe._network import Network
 from speechmani.phones.transcribe._orthography import Orthography
-from speechmani.phones.transcribe._training import STEP_AUDIO_S, Example, trained
+from speechmani.phones.transcribe._training import (
+    FIRST_TRAINING,
+    LATER_TRAINING,
+    STEP_AUDIO_S,
+    Example,
+    Training,
+    trained,
+)
 from speechmani.phones.transcribe._utterances import Utterance, total_s
 from speechmani.phones.transcribe._writing import Writing
 
@@ -126,7 +133,10 @@ class TextLearner:
             )
         if network.is_trained:
             held, taught = self._fitting(network, held, taught)
-        best = self._candidate(self._taught(network, taught, steps), held, taught).tuned()
+        best = self._candidate(self._taught(network, taught, steps), held, taught)
+        # Letters that were taken for IPA may sound quite otherwise.
+        plain = best.with_network(replace(best.network, added_prior=0.0), self.inputs)
+        best = (plain if plain.beats(best) else best).tuned()
         if is_little and not best.beats(alone):
             best = alone
         return best, taught, [*curve, CurvePoint(total_s(taught), best.text_scores)] if held else []
@@ -192,15 +202,24 @@ class TextLearner:
         return SearchWeights.usual(words, language.entropy(), network.is_trained)
 
     def _taught(self, network: Network, taught: Sequence[Utterance], steps: int) -> Network:
-        return self._trained(network, self._examples(taught), steps, "Learning the transcripts")
+        return self._trained(
+            network, self._examples(taught), steps, "Learning the transcripts", FIRST_TRAINING
+        )
 
     def _trained(
-        self, network: Network, examples: Sequence[Example], steps: int, doing: str
+        self,
+        network: Network,
+        examples: Sequence[Example],
+        steps: int,
+        doing: str,
+        settings: Training = LATER_TRAINING,
     ) -> Network:
         if not network.is_trained:
             steps = max(steps, FEWEST_STEPS * (1 if self._has_start else 2))
         seed = int(self._random.integers(2**31))
-        return trained(network, self.inputs, examples, steps, seed=seed, description=doing)
+        return trained(
+            network, self.inputs, examples, steps, seed=seed, description=doing, settings=settings
+        )
 
     def _steps(self, taught: Sequence[Utterance]) -> int:
         return round(STEPS_PER_ROOT_MINUTE * (total_s(taught) / 60) ** 0.5)

@@ -50,6 +50,8 @@ class Network:
     weights: Weights = field(repr=False)
     prior: PriorColumns | None = field(repr=False)
     architecture: Architecture = field(default_factory=Architecture)
+    added_prior: float = 0.2
+    """Training leans too little on the prior, so its scores are added again with this weight."""
 
     @classmethod
     def untrained(
@@ -90,7 +92,9 @@ class Network:
     def scores(self, utterances: Sequence[Heard]) -> list[np.ndarray]:
         """Each utterance's log probabilities, with a row for each of its rows."""
         batch = self.batch(utterances)
-        logs = special.log_softmax(self.logits(self.weights, batch), axis=1)
+        added = self.is_trained * self.added_prior / self.architecture.prior_weight
+        logits = self.logits(self.weights, batch) + added * batch.start_scores
+        logs = special.log_softmax(logits, axis=1)
         return [logs[rows] for rows in batch.places]
 
     def batch(self, utterances: Sequence[Heard]) -> Batch:

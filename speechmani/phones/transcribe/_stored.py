@@ -33,6 +33,7 @@ class _Header:
     sounds: dict[str, str]
     spelt_phones: tuple[str, ...]
     architecture: Architecture
+    added_prior: float
     search: SearchWeights
     evaluation: TextEvaluation
     credit: str | None
@@ -51,6 +52,7 @@ def packed_text_model(model: TextModel) -> tuple[dict[str, Any], Arrays]:
         dict(spelling.sounds),
         spelling.spelt_phones,
         network.architecture,
+        network.added_prior,
         model.search,
         model.evaluation,
         prior.credit if prior else None,
@@ -94,7 +96,7 @@ def unpacked_text_model(stored: dict[str, Any], arrays: Arrays) -> TextModel:
         Writing(None, texts, header.listed),
         spelling,
         LanguageModel(**group("language")),
-        Network(spelling.phones, group("weights"), prior, header.architecture),
+        Network(spelling.phones, group("weights"), prior, header.architecture, header.added_prior),
         header.search,
         TextCalibration(**group("calibration")),
         header.evaluation,

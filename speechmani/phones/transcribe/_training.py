@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +43,13 @@ class Training:
     stretch: float = 0.12
     averaged_steps: int = 250
     """The result is a moving average of the weights, which stands in for a falling rate."""
+    settles: bool = field(default=False, repr=False)
+    """Whether the rate does fall, to nothing, in the second half."""
+
+
+FIRST_TRAINING = Training()
+LATER_TRAINING = Training(hidden_dropout=0.2, column_dropout=0.25, masked_time=0.12, settles=True)
+"""More noise keeps a network from learning its transcripts, and its own drafts, by heart."""
 
 
 def trained(
@@ -53,19 +60,13 @@ def trained(
     *,
     seed: int,
     description: str,
-    settles: bool = False,
-    settings: Training = Training(),
+    settings: Training = FIRST_TRAINING,
 ) -> Network:
-    """Go on training. A run with the same start and examples resumes from the cache.
-
-    If it `settles`, the rate falls to nothing in the second half.
-    """
+    """Go on training. A run with the same start and examples resumes from the cache."""
     adam = Adam.at(network.weights, settings.decay)
     average = {name: each.copy() for name, each in network.weights.items()}
     state = [a for part in (average, adam.weights, adam.means, adam.squares) for a in part.values()]
-    checkpoints = _Checkpoints.of(
-        network, inputs, examples, (steps, seed, settings) + (True,) * settles, state
-    )
+    checkpoints = _Checkpoints.of(network, inputs, examples, (steps, seed, settings), state)
     adam.steps = checkpoints.restore(steps)
     chances = np.cumsum([example.weight for example in examples])
     for step in track(range(adam.steps + 1, steps + 1), description, steps - adam.steps):
@@ -74,7 +75,7 @@ def trained(
         heard = [_augmented(inputs, example.utterance, settings, random) for example in drawn]
         batch = _masked(network.batch(heard), settings, random)
         gradients = _gradients(network, adam.weights, batch, drawn, settings, random)
-        falling = 2 * (1 - (step - 1) / steps) if settles else 1
+        falling = 2 * (1 - (step - 1) / steps) if settings.settles else 1
         adam.step(gradients, settings.rate * min(1, step / _WARM_UP_STEPS, falling))
         for name, mean in average.items():
             mean += max(5 / (step + 4), 1 / settings.averaged_steps) * (adam.weights[name] - mean)
