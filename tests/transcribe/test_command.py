@@ -4,14 +4,16 @@ import csv
 import json
 import shutil
 
+import numpy as np
 import pytest
 from corpus_files import eaf, eaf_tier, text
 from results_files import retype, tiers_of
-from toy_language import RULES, WORDS, sentences, write_corpus
+from toy_language import RATE, RULES, WORDS, said, sentences, write_corpus
 from typer.testing import CliRunner
 
 from speechmani import SpeechmaniError, jobs
 from speechmani.cli import app
+from speechmani.corpus import write_audio
 
 pytestmark = pytest.mark.usefixtures("whisper")
 TEXTS = sentences(12, seed=1)
@@ -60,8 +62,8 @@ def without_transcripts(here):
 
 
 def test_it_writes_a_table_three_tiers_and_a_report(here):
-    said = command("transcribe corpus out --spelling rules.txt --text text.txt")
-    assert "Drafted 3 utterances" in said
+    printed = command("transcribe corpus out --spelling rules.txt --text text.txt")
+    assert "Drafted 3 utterances" in printed
     table = rows(here / "out/transcripts.csv")
     assert list(table[0]) == ["file", "speaker", "start", "end", "text", "source", "confidence"]
     assert [row["text"] for row in table[:9]] == TEXTS[:9]
@@ -96,11 +98,11 @@ def test_corrected_text_is_kept_aligned_and_learned_from(here):
     save(path, [*table[:11], {**table[11], "text": f"{TEXTS[11]}!"}])
     for _ in range(2):
         after = transcribe()
-        for name, said in {"ann/10.wav": f"{TEXTS[10]}.", "ann/11.wav": f"{TEXTS[11]}!"}.items():
+        for name, typed in {"ann/10.wav": f"{TEXTS[10]}.", "ann/11.wav": f"{TEXTS[11]}!"}.items():
             found = after.annotations[name]
-            assert [(s.label, s.source) for s in found.utterances] == [(said, "checked")]
+            assert [(s.label, s.source) for s in found.utterances] == [(typed, "checked")]
             assert [(s.label, s.source) for s in found.words] == [
-                (w, "aligned") for w in said[:-1].split()
+                (w, "aligned") for w in typed[:-1].split()
             ]
         assert after.evaluation.transcribed_s > before.evaluation.transcribed_s + 1
     save(path, table)  # A spreadsheet that has been open since the first run undoes nothing.
@@ -187,3 +189,26 @@ def test_with_nothing_to_learn_from_the_message_says_what_to_give(here):
     with pytest.raises(SpeechmaniError, match=r"'и'.*cannot spell"):
         transcribe(text="other.txt")
     assert not (here / "out").exists()
+
+
+def test_a_long_transcript_with_no_times_is_cut_up_and_learned_from(here):
+    texts = sentences(28, seed=3)
+    (here / "long/ann").mkdir(parents=True)
+    sound = np.concatenate([said(each, seed) for seed, each in enumerate(texts)])
+    write_audio(here / "long/ann/story.wav", sound, RATE)
+    text(here / "long/ann/story.txt", " ".join(texts))
+    result = jobs.transcribe("long", "out", spelling="rules.txt")
+    assert len(result.annotations["ann/story.wav"].words) == 56
+    assert result.evaluation.transcribed_s > 0.8 * len(sound) / RATE > 20
+
+
+def test_each_speaker_of_a_conversation_gets_drafts_in_their_own_turns(here):
+    write_audio(
+        here / "corpus/talk.wav", np.concatenate([said("ási umu"), said("shúma umu")]), RATE
+    )
+    turns = [(0, 0.88, "ann"), (0.88, 0.99, "bo")]
+    lines = (f"SPEAKER talk 1 {at} {length} <NA> <NA> {who} <NA> <NA>" for at, length, who in turns)
+    text(here / "corpus/talk.rttm", "\n".join(lines))
+    first, second = transcribe(text="text.txt").utterances["talk.wav"]
+    assert (first.speaker, second.speaker) == ("ann", "bo")
+    assert first.end <= 0.88 <= second.start

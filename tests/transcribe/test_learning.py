@@ -86,7 +86,7 @@ def test_an_update_takes_in_new_words_and_letters(transcriber, corpus):
 def test_a_stopped_run_goes_on_to_the_same_weights(transcriber, corpus, monkeypatch, tmp_path):
     monkeypatch.setattr(_training, "_STEPS_PER_CHECKPOINT", 2)
     model, counted = transcriber.model_, []
-    inputs, (utterance,) = transcriber._heard(), transcribed(corpus.recordings[0])
+    inputs, (utterance,) = transcriber._heard(), transcribed(corpus.recordings[:1])
     examples = [Example(utterance, model.orthography.columns[model.orthography.numbers(TEXTS[0])])]
 
     def run(stop_at=None):

@@ -22,7 +22,7 @@ def take():
 
 def times(recording, *utterances):
     found = untranscribed(
-        extract_frames([recording], Mfcc()), replace(recording, utterances=utterances)
+        extract_frames([recording], Mfcc()), [replace(recording, utterances=utterances)]
     )
     return np.array([(each.start, each.end) for each in found])
 
@@ -51,5 +51,5 @@ def test_timed_words_make_utterances_that_end_at_the_longest_pauses(take):
 
 def test_words_that_were_corrected_one_by_one_are_no_transcript(take):
     word = Segment(2, 2.5, "sámi")
-    assert transcribed(replace(take, words=(word,)))
-    assert not transcribed(replace(take, words=(replace(word, source="checked"),)))
+    assert transcribed([replace(take, words=(word,))])
+    assert not transcribed([replace(take, words=(replace(word, source="checked"),))])

@@ -1,7 +1,7 @@
 """What the network reads of an utterance: an encoder's frames, pitch, and the prior's view."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -73,7 +73,7 @@ class Inputs:
         """What changes whenever the result of `read` would, and not with a file's name."""
         recording = utterance.recording
         voice = float(self.frames.statistics(recording).band_mean.sum())
-        pitch = self.pitch.medians[recording.speaker]
+        pitch = self.pitch.median(recording)
         return self.frames.origin(recording), utterance.start, utterance.end, voice, pitch
 
 
@@ -81,32 +81,41 @@ class Inputs:
 class PriorColumns:
     """The prior's scores for the network's columns, which the network learns to correct.
 
-    `states` embed the states of some sounds, and `shares` says what each adds to each column.
+    `states` embed the states of the pause and the `sounds`, and `shares` says what each state adds
+    to each column.
     """
 
     network: PriorNetwork
     credit: str
+    sounds: tuple[str, ...]
     states: np.ndarray
     shares: np.ndarray
 
     @classmethod
     def of(cls, prior: Prior, orthography: Orthography) -> Self:
-        """A phone of unknown sound gets the mean of all, which at least says when a phone is."""
-        sounds = sorted(set(orthography.sounds.values()) or COMMON_SOUNDS.split())
+        sounds = tuple(sorted(set(orthography.sounds.values()) or COMMON_SOUNDS.split()))
         states = PriorScores.of(prior, [PAUSE, *sounds], {each: each for each in sounds}).states
-        edges = _BLANK_IN_EDGES * np.array([1, 0, 1])
-        shares = np.zeros((1 + len(sounds), STATES, len(orthography.phones)), np.float32)
-        shares[0, :, BLANK], shares[1:, :, BLANK] = 1, edges
-        for column, phone in enumerate(orthography.phones):
-            if column == SPACE or is_tone(phone):
-                shares[..., column] = _SPACE_PER_BLANK * shares[..., BLANK]
-            elif phone in orthography.sounds:
-                shares[1 + sounds.index(orthography.sounds[phone]), :, column] = 1 - edges
-            elif column != BLANK:
-                shares[1:, :, column] = (1 - edges) / len(sounds)
-        shares[0, :, SPACE] = 1  # A pause is as good as a space.
-        return cls(prior.network, prior.credit, states, shares.reshape(len(states), -1))
+        return cls(prior.network, prior.credit, sounds, states, _shares(sounds, orthography))
+
+    def for_phones_of(self, orthography: Orthography) -> Self:
+        return replace(self, shares=_shares(self.sounds, orthography))
 
     def scores(self, embedded: np.ndarray) -> np.ndarray:
         logits = embedded[:, :-1] @ self.states[:, :-1].T + self.states[:, -1]
         return np.log(special.softmax(logits, axis=1) @ self.shares + _FLOOR, dtype=np.float32)
+
+
+def _shares(sounds: Sequence[str], orthography: Orthography) -> np.ndarray:
+    """A phone of unknown sound gets the mean of all, which at least says when a phone is said."""
+    edges = _BLANK_IN_EDGES * np.array([1, 0, 1])
+    shares = np.zeros((1 + len(sounds), STATES, len(orthography.phones)), np.float32)
+    shares[0, :, BLANK], shares[1:, :, BLANK] = 1, edges
+    for column, phone in enumerate(orthography.phones):
+        if column == SPACE or is_tone(phone):
+            shares[..., column] = _SPACE_PER_BLANK * shares[..., BLANK]
+        elif (sound := orthography.sounds.get(phone, "")) in sounds:
+            shares[1 + sounds.index(sound), :, column] = 1 - edges
+        elif column != BLANK:
+            shares[1:, :, column] = (1 - edges) / len(sounds)
+    shares[0, :, SPACE] = 1  # A pause is as good as a space.
+    return shares.reshape(-1, len(orthography.phones))

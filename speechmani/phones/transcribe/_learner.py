@@ -8,7 +8,6 @@ import numpy as np
 
 from speechmani.base import SpeechmaniError
 from speechmani.corpus import Problem
-from speechmani.phones.prior._prior import Prior
 from speechmani.phones.transcribe._ctc import fewest_frames, misfit
 from speechmani.phones.transcribe._decoder import SearchWeights, all_scores
 from speechmani.phones.transcribe._drafts import TextCalibration
@@ -52,14 +51,17 @@ class TextLearner:
     inputs: Inputs
     writing: Writing
     orthography: Orthography
-    prior: Prior | None
+    prior: PriorColumns | None
     seed: int = 0
     problems: list[Problem] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._random = np.random.default_rng(self.seed)
 
-    def learn(self, transcribed: Sequence[Utterance], bare: Sequence[Utterance]) -> TextModel:
+    def learn(
+        self, transcribed: Sequence[Utterance], bare: Sequence[Utterance], insist: bool = False
+    ) -> TextModel:
+        """Unless told to `insist`, it passes over the `bare` audio if that clearly does harm."""
         usable = self._shuffled(self._possible(transcribed))
         if not (usable or self._has_start):
             raise SpeechmaniError(
@@ -67,12 +69,12 @@ class TextLearner:
             )
         held = held_out_count(usable)
         best, taught, curve = self._from_transcripts(usable[:held], usable[held:])
-        best, drafts = self._in_rounds(best, taught, bare)
+        best, drafts = self._in_rounds(best, taught, bare, insist)
         network, everything = best.network, [*taught, *best.held]
         calibration = TextCalibration.usual(network.is_trained)
         drafts = [each for each in drafts if not each.utterance.text]
         if best.held:
-            curve.append(CurvePoint(total_s(taught), best.text_scores, bool(drafts)))
+            curve += _point(best, taught, with_bare_audio=bool(drafts))
             calibration = calibration.fitted(best.drafts, self.orthography)
         if best.held and network.is_trained:  # They have served, and are too valuable to leave out.
             examples = _mixed([*self._examples(taught), *self._examples(best.held, 2.0)], drafts)
@@ -96,7 +98,7 @@ class TextLearner:
         """The `model` after a short time on the `new` utterances, among all the `transcribed`."""
         if not model.network.is_trained:
             return self.learn(transcribed, ())
-        network = model.network.with_phones(self.orthography.phones, self._prior_columns())
+        network = model.network.with_phones(self.orthography.phones, self.prior)
         usable, is_new = self._possible(transcribed), set(map(id, new))
         # Alone, a few utterances would undo what the bare audio has taught.
         if (fresh := [u for u in usable if id(u) in is_new]) and total_s(usable) >= 2 * LEAST_S:
@@ -112,25 +114,21 @@ class TextLearner:
         self, held: Sequence[Utterance], taught: Sequence[Utterance]
     ) -> tuple[Candidate, Sequence[Utterance], list[CurvePoint]]:
         """The better of the prior and a trained network, the `taught` that fit, and the curve."""
-        network = self._untrained()
+        network = Network.untrained(
+            self.orthography.phones, self.prior, self.inputs.width, self.seed
+        )
         is_little = self._has_start and total_s(taught) < 2 * LEAST_S
         if self._has_start and total_s(taught) < _LEARNED_BY_HEART_S:
             held, taught = self._fitting(network, held, taught)
         if is_little:
             alone = self._candidate(network, held, taught).tuned()
             if not held or total_s(taught) < LEAST_S:
-                return (
-                    alone,
-                    taught,
-                    [CurvePoint(total_s(taught), alone.text_scores)] if held else [],
-                )
-        curve, steps = [], self._steps(taught)
+                return alone, taught, _point(alone, taught)
+        curve, steps = list[CurvePoint](), self._steps(taught)
         for share in (each for each in SHARES[:-1] if held and each * total_s(taught) >= LEAST_S):
             part = taught[: round(share * len(taught))]
             network = self._taught(network, part, round(share * steps))
-            curve.append(
-                CurvePoint(total_s(part), self._candidate(network, held, part).text_scores)
-            )
+            curve += _point(self._candidate(network, held, part), part)
         if network.is_trained:
             held, taught = self._fitting(network, held, taught)
         best = self._candidate(self._taught(network, taught, steps), held, taught)
@@ -139,10 +137,10 @@ class TextLearner:
         best = (plain if plain.beats(best) else best).tuned()
         if is_little and not best.beats(alone):
             best = alone
-        return best, taught, [*curve, CurvePoint(total_s(taught), best.text_scores)] if held else []
+        return best, taught, [*curve, *_point(best, taught)]
 
     def _in_rounds(
-        self, best: Candidate, taught: Sequence[Utterance], bare: Sequence[Utterance]
+        self, best: Candidate, taught: Sequence[Utterance], bare: Sequence[Utterance], insist: bool
     ) -> tuple[Candidate, list[Example]]:
         """Learn from the transcripts and from drafts of the bare audio, while that helps.
 
@@ -161,7 +159,7 @@ class TextLearner:
             if not best.network.is_trained:
                 weights = self._weights(network, taught, self._language_model(taught))
             new = replace(best, weights=weights).with_network(network, self.inputs).tuned()
-            if best.beats(new, 1.5):
+            if best.beats(new, 1.5) and (used or not insist):
                 break
             best, before, used = new, best, drafts
             # The gain over the prior says nothing of whether a second round would help.
@@ -173,13 +171,6 @@ class TextLearner:
     def _has_start(self) -> bool:
         """Whether the prior can draft before anything is learned."""
         return bool(self.prior and self.orthography.sounds)
-
-    def _prior_columns(self) -> PriorColumns | None:
-        return PriorColumns.of(self.prior, self.orthography) if self.prior else None
-
-    def _untrained(self) -> Network:
-        columns = self._prior_columns()
-        return Network.untrained(self.orthography.phones, columns, self.inputs.width, self.seed)
 
     def _candidate(
         self, network: Network, held: Sequence[Utterance], taught: Sequence[Utterance]
@@ -278,6 +269,15 @@ class TextLearner:
             "belongs there."
         )
         self.problems.append(Problem(utterance.recording.file, message, "warning"))
+
+
+def _point(
+    candidate: Candidate, taught: Sequence[Utterance], with_bare_audio: bool = False
+) -> list[CurvePoint]:
+    """There is none unless some utterances are held out."""
+    if not candidate.held:
+        return []
+    return [CurvePoint(total_s(taught), candidate.text_scores, with_bare_audio)]
 
 
 def _mixed(transcribed: Sequence[Example], drafts: Sequence[Example]) -> list[Example]:

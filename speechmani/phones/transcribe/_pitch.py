@@ -26,6 +26,7 @@ class Pitch:
     """Each recording's track in octaves, kept in the cache, and each speaker's median."""
 
     tracks: Mapping[str, CacheEntry]
+    speakers: Mapping[str, str]
     medians: Mapping[str, float]
 
     @classmethod
@@ -39,7 +40,12 @@ class Pitch:
             speaker: float(_OCTAVE_BINS[np.searchsorted(each.cumsum(), each.sum() / 2)])
             for speaker, each in counts.items()
         }
-        return cls({r.name: found for r, found in zip(recordings, tracks, strict=True)}, medians)
+        speakers = {each.name: each.speaker for each in recordings}
+        return cls(dict(zip(speakers, tracks, strict=True)), speakers, medians)
+
+    def median(self, recording: Recording) -> float:
+        """It goes by the recording's name, since its speaker may have been renamed since."""
+        return self.medians[self.speakers[recording.name]]
 
     def cues(self, recording: Recording, rows: np.ndarray) -> np.ndarray:
         """The height in the speaker's range, the height above the trend, the slope, and voicing.
@@ -50,7 +56,7 @@ class Pitch:
         is_voiced, times = (octaves > 0).astype(np.float32), np.arange(len(octaves))
         if len(voiced := np.flatnonzero(is_voiced)) == 0:
             return np.tile(np.array([0, 0, 0, -1], np.float32), (len(rows), 1))
-        height = np.interp(times, voiced, octaves[voiced] - self.medians[recording.speaker])
+        height = np.interp(times, voiced, octaves[voiced] - self.median(recording))
         height = height.clip(-1, 1)
         mean = partial(ndimage.uniform_filter1d, size=_TREND_FRAMES)
         above_trend = (height - mean(height * is_voiced) / (mean(is_voiced) + 1e-3)) * is_voiced

@@ -37,6 +37,7 @@ class _Header:
     search: SearchWeights
     evaluation: TextEvaluation
     credit: str | None
+    prior_sounds: tuple[str, ...]
 
 
 def packed_text_model(model: TextModel) -> tuple[dict[str, Any], Arrays]:
@@ -56,6 +57,7 @@ def packed_text_model(model: TextModel) -> tuple[dict[str, Any], Arrays]:
         model.search,
         model.evaluation,
         prior.credit if prior else None,
+        prior.sounds if prior else (),
     )
     words = spelling.vocabulary.values()
     groups: dict[str, Arrays] = {
@@ -89,7 +91,7 @@ def unpacked_text_model(stored: dict[str, Any], arrays: Arrays) -> TextModel:
     prior = None
     if header.credit is not None:
         network = PriorNetwork.of(group("prior_network"))
-        prior = PriorColumns(network, header.credit, **group("prior"))
+        prior = PriorColumns(network, header.credit, header.prior_sounds, **group("prior"))
     texts = [Text(name, [line.split() for line in lines]) for name, lines in header.texts]
     model = TextModel(
         front_end_from_json(header.front_end),

@@ -33,9 +33,10 @@ from speechmani.corpus import (
 )
 from speechmani.features import Frames, FrontEnd, Whisper, choose_front_end, extract_frames
 from speechmani.phones._model_file import StoredModel, load_text_model, save_models
+from speechmani.phones.align._alignment import Alignment
 from speechmani.phones.prior._network import PriorNetwork
 from speechmani.phones.prior._prior import Prior, load_prior
-from speechmani.phones.transcribe._inputs import Inputs
+from speechmani.phones.transcribe._inputs import Inputs, PriorColumns
 from speechmani.phones.transcribe._learner import TextLearner
 from speechmani.phones.transcribe._model import TextEvaluation, TextModel
 from speechmani.phones.transcribe._orthography import Orthography
@@ -116,7 +117,7 @@ class Transcriber:
 
     def check(self, recordings: Iterable[Recording]) -> None:
         """Refuse, before any slow work, what `fit` could not learn from."""
-        texts = [each.text for recording in recordings for each in transcribed(recording)]
+        texts = [each.text for each in transcribed(recordings)]
         self._writing.require_enough(texts, has_prior=self._prior is not None)
 
     def fit(self, corpus: Corpus, frames: Frames | None = None) -> Self:
@@ -128,15 +129,14 @@ class Transcriber:
         self.check(recordings)
         with self._workers(frames):
             inputs = self._listen(recordings, frames, self._prior.network if self._prior else None)
-            known = [
-                each for recording in self._recordings.values() for each in transcribed(recording)
-            ]
+            known = transcribed(self._recordings.values())
             lines = self._writing.lines([each.text for each in known])
             spelling = Orthography.of(lines, self._writing.speller)
-            learner = TextLearner(inputs, self._writing, spelling, self._prior, self._seed)
-            is_used = self.options.get("unlabelled") != "ignore"
-            bare = self._untranscribed(inputs.frames, self._recordings.values()) if is_used else []
-            self._model = learner.learn(self._cut_short(known, spelling), bare)
+            start = PriorColumns.of(self._prior, spelling) if self._prior else None
+            learner = TextLearner(inputs, self._writing, spelling, start, self._seed)
+            use, usable = self.options.get("unlabelled"), self._recordings.values()
+            bare = [] if use == "ignore" else untranscribed(inputs.frames, usable)
+            self._model = learner.learn(self._cut_short(known, spelling), bare, use == "use")
         self.problems_ = tuple(learner.problems)
         return self
 
@@ -153,13 +153,13 @@ class Transcriber:
         may go on transcribing meanwhile.
         """
         changed, inputs = {each.name: each for each in recordings}, self._heard()
-        before = (u for name in changed for u in transcribed(self._recording(name)))
+        before = transcribed(map(self._recording, changed))
         seen = {(each.recording.name, each.start, each.end, each.text) for each in before}
         with self._workers():
-            model, recordings = self.model_, (self._recordings | changed).values()
-            known = [each for recording in recordings for each in transcribed(recording)]
+            model, known = self.model_, transcribed((self._recordings | changed).values())
             spelling = self._spelling_for(known)
-            learner = TextLearner(inputs, model.writing, spelling, self._prior, self._seed)
+            start = model.network.prior.for_phones_of(spelling) if model.network.prior else None
+            learner = TextLearner(inputs, model.writing, spelling, start, self._seed)
             known = self._cut_short(known, spelling)
             own = (each for each in known if each.recording.name in changed)
             new = [u for u in own if (u.recording.name, u.start, u.end, u.text) not in seen]
@@ -204,15 +204,13 @@ class Transcriber:
         """Each untranscribed utterance of the corpus by itself, at the network's rough times."""
         inputs = self._heard()
         with self._workers():
-            bare = self._untranscribed(inputs.frames, self._recordings.values())
+            bare = untranscribed(inputs.frames, self._recordings.values())
             found = zip(bare, self.model_.drafts(inputs, bare), strict=True)
         return [(each.recording, draft) for each, draft in found if draft]
 
     def align(self, recording: Recording) -> Annotation:
         """The words and phones of the transcripts in this version of a recording of the corpus."""
-        known = transcribed(recording)
-        spelling = self._spelling_for(known)
-        found = aligned(self._heard().frames, known, spelling, self._prior, self._seed)
+        found = self._aligned(self._heard().frames, transcribed([recording]))
         return found.annotations.get(recording.name, Annotation())
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -233,14 +231,12 @@ class Transcriber:
     def _transcription(
         self, inputs: Inputs, recordings: Sequence[Recording], timed: bool = True
     ) -> Transcription:
-        model, bare = self.model_, self._untranscribed(inputs.frames, recordings)
+        model, bare = self.model_, untranscribed(inputs.frames, recordings)
         found = zip(bare, model.drafts(inputs, bare), strict=True)
         drafts = [(each, _around_checked(draft, each.recording)) for each, draft in found if draft]
         said = [each._replace(text=draft.utterances[0].label) for each, draft in drafts]
-        said += (each for recording in recordings for each in transcribed(recording))
-        alignment = aligned(
-            inputs.frames, said * timed, self._spelling_for(said), self._prior, self._seed
-        )
+        said += (known := transcribed(recordings))
+        alignment = self._aligned(inputs.frames, said if timed else [])
         placed = defaultdict[str, list[Annotation]](list)
         for each, draft in drafts:
             times = alignment.annotations.get(each.recording.name, Annotation())
@@ -252,10 +248,13 @@ class Transcriber:
             fixed = own.where(lambda item: item.label or item.source == "checked")
             layers = own, times, Annotation.joined(placed[recording.name]), fixed
             annotations[recording.name] = overlaid(*layers)
-        has_text = {each.name for each in recordings if transcribed(each)}
+        has_text = {each.recording.name for each in known}
         return Transcription(
             annotations, tuple(p for p in alignment.problems if p.file in has_text)
         )
+
+    def _aligned(self, frames: Frames, utterances: Sequence[Utterance]) -> Alignment:
+        return aligned(frames, utterances, self._spelling_for(utterances), self._prior, self._seed)
 
     def _spelling_for(self, utterances: Sequence[Utterance]) -> Orthography:
         """New words may have letters that the model has never seen."""
@@ -277,10 +276,6 @@ class Transcriber:
         self._recordings = {each.name: each for each in recordings if each in frames}
         self._inputs = Inputs.of(frames, list(self._recordings.values()), prior)
         return self._inputs
-
-    @staticmethod
-    def _untranscribed(frames: Frames, recordings: Iterable[Recording]) -> list[Utterance]:
-        return [each for recording in recordings for each in untranscribed(frames, recording)]
 
     @cached_property
     def _prior(self) -> Prior | None:

@@ -1,6 +1,6 @@
 """A corpus as utterances: those that have a transcript, and the speech that has none."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -41,8 +41,8 @@ def total_s(utterances: Sequence[Utterance]) -> float:
     return sum(each.duration_s for each in utterances)
 
 
-def transcribed_s(recordings: Sequence[Recording]) -> float:
-    return total_s([each for recording in recordings for each in transcribed(recording)])
+def transcribed_s(recordings: Iterable[Recording]) -> float:
+    return total_s(transcribed(recordings))
 
 
 def batches(utterances: Sequence[Utterance]) -> list[Sequence[Utterance]]:
@@ -52,8 +52,17 @@ def batches(utterances: Sequence[Utterance]) -> list[Sequence[Utterance]]:
     return [utterances[first:stop] for first, stop in pairwise(edges)]
 
 
-def transcribed(recording: Recording) -> list[Utterance]:
+def transcribed(recordings: Iterable[Recording]) -> list[Utterance]:
     """The utterances that a person has written or checked. A tier of words alone counts too."""
+    return [each for recording in recordings for each in _transcribed(recording)]
+
+
+def untranscribed(frames: Frames, recordings: Iterable[Recording]) -> list[Utterance]:
+    """The user's empty utterances as they are, and all other speech cut at its pauses."""
+    return [each for recording in recordings for each in _untranscribed(frames, recording)]
+
+
+def _transcribed(recording: Recording) -> list[Utterance]:
     written = [each for each in recording.utterances if each.is_trusted]
     found = [
         Utterance(recording, s.start, s.end, s.label) for s in written if not is_silence(s.label)
@@ -73,15 +82,14 @@ def in_phrases(recording: Recording, words: Sequence[Segment]) -> list[Utterance
     ]
 
 
-def untranscribed(frames: Frames, recording: Recording) -> list[Utterance]:
-    """The user's empty utterances as they are, and all other speech cut at its pauses."""
+def _untranscribed(frames: Frames, recording: Recording) -> list[Utterance]:
     written = [each for each in recording.utterances if each.is_trusted]
     waiting = [s for s in written if s.source == "given" and not s.label]
     empty = [
         Utterance(recording, s.start, s.end) for s in waiting if s.duration_s <= _LONGEST_EMPTY_S
     ]
     taken = [s for s in written if s.label or s.source == "checked"]
-    taken += (Segment(each.start, each.end, "") for each in (*empty, *transcribed(recording)))
+    taken += (Segment(each.start, each.end, "") for each in (*empty, *_transcribed(recording)))
     free = Intervals.merged(taken).rest(0.0, recording.duration_s).edges
     free = free[np.diff(free)[:, 0] >= (_SHORTEST_GAP_S if taken else 0)]
     if not len(free):
