@@ -29,6 +29,7 @@ from speechmani.phones.transcribe._errors import right_words
 from speechmani.phones.transcribe._orthography import words_of
 
 Row = dict[str, Any]
+Keeper = Callable[[str, Callable[[], Row]], Row | None]
 
 _PROMPT = re.compile(r'\( (\S+) "(.*)" \)')
 SIZES = (0, 10, 100, 300, 1000)
@@ -111,13 +112,17 @@ def main(recipe: Recipe) -> None:
         arctic(recipe, kept)
 
 
-def mboshi(recipe: Recipe, kept: Callable[[str, Callable[[], Row]], Row | None]) -> None:
+def mboshi_language(recipe: Recipe) -> Language:
     folder = recipe.corpus("mboshi")
     table = read_table(folder / "transcripts.tsv", ["file", "set", "text"])
     corpus, texts = read_corpus(folder / "audio"), {row["file"]: row["text"] for row in table}
     if recipe.quick:
         corpus = replace(corpus, recordings=corpus.recordings[::30])
-    language = Language(corpus, texts, {row["file"] for row in table if row["set"] == "test"})
+    return Language(corpus, texts, {row["file"] for row in table if row["set"] == "test"})
+
+
+def mboshi(recipe: Recipe, kept: Keeper) -> None:
+    folder, language = recipe.corpus("mboshi"), mboshi_language(recipe)
     rules, text = folder / "spelling.txt", folder / "sentences.txt"
 
     def row(transcribed: Sequence[Recording], has_text: bool, **options: Any) -> Row:
@@ -159,7 +164,7 @@ def mboshi(recipe: Recipe, kept: Callable[[str, Callable[[], Row]], Row | None])
         recipe.table(caption, rows)
 
 
-def arctic(recipe: Recipe, kept: Callable[[str, Callable[[], Row]], Row | None]) -> None:
+def arctic(recipe: Recipe, kept: Keeper) -> None:
     folder = recipe.corpus("arctic-slt")
     if not (prompts := folder / "etc" / "txt.done.data").is_file():
         print(

@@ -99,6 +99,8 @@ class TextCalibration:
 
     def fitted(self, drafts: Sequence[Draft], orthography: Orthography) -> Self:
         """From drafts of transcribed utterances. With few, these weights mostly stand."""
+        if not drafts:
+            return self
         are_words_right, are_phones_right = [], []
         for draft in drafts:
             said = [word for word in orthography.words(draft.utterance.text) if not word.is_noise]
@@ -122,6 +124,21 @@ class TextCalibration:
         confidence = float(np.mean([word.confidence or 0 for word in words]))
         whole = Segment(draft.utterance.start, draft.utterance.end, draft.text, confidence)
         return Annotation(utterances=(whole,), words=words, phones=phones)
+
+
+@dataclass(frozen=True, eq=False)
+class Confidence:
+    """A network is surer, but no more often right, on audio whose drafts it has learned from.
+
+    So the utterances whose `keys` are listed have a calibration of their own.
+    """
+
+    of_new: TextCalibration
+    of_learned: TextCalibration
+    keys: frozenset[str] = frozenset()
+
+    def annotation(self, draft: Draft, key: str) -> Annotation:
+        return (self.of_learned if key in self.keys else self.of_new).annotation(draft)
 
 
 def _with_confidence(items: Sequence[Segment], odds: np.ndarray) -> tuple[Segment, ...]:

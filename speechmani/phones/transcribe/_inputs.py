@@ -9,7 +9,7 @@ from scipy import special
 
 from speechmani.base import PAUSE, Rows
 from speechmani.corpus import Recording
-from speechmani.features import Frames
+from speechmani.features import Frames, digest
 from speechmani.phones.decode._states import STATES
 from speechmani.phones.prior._network import PriorNetwork
 from speechmani.phones.prior._prior import Prior
@@ -68,6 +68,10 @@ class Inputs:
         encoded, pitch = self.frames.standardised(recording, rows), self.pitch.cues(recording, rows)
         embedded = encoded[:, :0] if self.embedded is None else self.embedded[span.start + rows]
         return Heard(encoded, pitch, embedded)
+
+    def key(self, utterance: Utterance) -> str:
+        """A name for the utterance's sound, which stays when its file is renamed."""
+        return digest(self.frames.origin(utterance.recording), round(utterance.start))[:12]
 
     def identity(self, utterance: Utterance) -> tuple[object, ...]:
         """What changes whenever the result of `read` would, and not with a file's name."""

@@ -10,7 +10,7 @@ from speechmani.base import SpeechmaniError
 from speechmani.corpus import Problem
 from speechmani.phones.transcribe._ctc import fewest_frames, misfit
 from speechmani.phones.transcribe._decoder import SearchWeights, all_scores
-from speechmani.phones.transcribe._drafts import TextCalibration
+from speechmani.phones.transcribe._drafts import Confidence, TextCalibration
 from speechmani.phones.transcribe._held_out import Candidate, held_out_count
 from speechmani.phones.transcribe._inputs import STEP_S, Inputs, PriorColumns
 from speechmani.phones.transcribe._language_model import LanguageModel
@@ -69,13 +69,10 @@ class TextLearner:
             )
         held = held_out_count(usable)
         best, taught, curve = self._from_transcripts(usable[:held], usable[held:])
-        best, drafts = self._in_rounds(best, taught, bare, insist)
+        before, (best, drafts) = best, self._in_rounds(best, taught, bare, insist)
         network, everything = best.network, [*taught, *best.held]
-        calibration = TextCalibration.usual(network.is_trained)
         drafts = [each for each in drafts if not each.utterance.text]
-        if best.held:
-            curve += _point(best, taught, with_bare_audio=bool(drafts))
-            calibration = calibration.fitted(best.drafts, self.orthography)
+        curve += _point(best, taught, with_bare_audio=bool(drafts))
         if best.held and network.is_trained:  # They have served, and are too valuable to leave out.
             examples = _mixed([*self._examples(taught), *self._examples(best.held, 2.0)], drafts)
             steps = self._round_steps(everything, drafts) // 2
@@ -88,7 +85,7 @@ class TextLearner:
             self._language_model(everything),
             network,
             best.weights,
-            calibration,
+            self._confidence(before, best, drafts),
             TextEvaluation(total_s(everything), bare_s, self.writing.word_count, tuple(curve)),
         )
 
@@ -166,6 +163,19 @@ class TextLearner:
             if not (before.network.is_trained and best.beats(before)):
                 break
         return best, used
+
+    def _confidence(
+        self, before: Candidate, best: Candidate, drafts: Sequence[Example]
+    ) -> Confidence:
+        """`before` is the last candidate to which the held-out audio was new."""
+        usual = TextCalibration.usual(best.network.is_trained)
+        of_best = usual.fitted(best.drafts, self.orthography)
+        if not drafts:
+            return Confidence(of_best, of_best)
+        of_new = usual.fitted(before.drafts if before.network.is_trained else [], self.orthography)
+        return Confidence(
+            of_new, of_best, frozenset(self.inputs.key(each.utterance) for each in drafts)
+        )
 
     @property
     def _has_start(self) -> bool:

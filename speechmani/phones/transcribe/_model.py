@@ -9,7 +9,7 @@ from speechmani.corpus import Annotation, Recording
 from speechmani.features import Frames, FrontEnd
 from speechmani.phones.prior._network import PriorNetwork
 from speechmani.phones.transcribe._decoder import Decoder, SearchWeights, batch_scores
-from speechmani.phones.transcribe._drafts import Draft, TextCalibration
+from speechmani.phones.transcribe._drafts import Confidence, Draft
 from speechmani.phones.transcribe._errors import TextScores
 from speechmani.phones.transcribe._inputs import Inputs
 from speechmani.phones.transcribe._language_model import LanguageModel
@@ -57,7 +57,7 @@ class TextModel:
     language_model: LanguageModel = field(repr=False)
     network: Network = field(repr=False)
     search: SearchWeights
-    calibration: TextCalibration = field(repr=False)
+    confidence: Confidence = field(repr=False)
     evaluation: TextEvaluation
 
     @property
@@ -75,7 +75,7 @@ class TextModel:
     def drafts(self, inputs: Inputs, utterances: Sequence[Utterance]) -> list[Annotation]:
         """Each one's text, words and phones, at rough times. It is empty if nothing was heard."""
         found = drafted(self.network, self._decoder, self.orthography, inputs, utterances)
-        return list(map(self.calibration.annotation, found))
+        return [self.confidence.annotation(each, inputs.key(each.utterance)) for each in found]
 
     @cached_property
     def _decoder(self) -> Decoder:

@@ -10,7 +10,7 @@ import numpy as np
 from speechmani.features import front_end_from_json, front_end_to_json
 from speechmani.phones.prior._network import PriorNetwork
 from speechmani.phones.transcribe._decoder import SearchWeights
-from speechmani.phones.transcribe._drafts import PHONE_CUES, WORD_CUES, TextCalibration
+from speechmani.phones.transcribe._drafts import PHONE_CUES, WORD_CUES, Confidence, TextCalibration
 from speechmani.phones.transcribe._inputs import PriorColumns
 from speechmani.phones.transcribe._language_model import LanguageModel
 from speechmani.phones.transcribe._model import TextEvaluation, TextModel
@@ -35,6 +35,7 @@ class _Header:
     architecture: Architecture
     added_prior: float
     search: SearchWeights
+    learned: list[str]
     evaluation: TextEvaluation
     credit: str | None
     prior_sounds: tuple[str, ...]
@@ -55,6 +56,7 @@ def packed_text_model(model: TextModel) -> tuple[dict[str, Any], Arrays]:
         network.architecture,
         network.added_prior,
         model.search,
+        sorted(model.confidence.keys),
         model.evaluation,
         prior.credit if prior else None,
         prior.sounds if prior else (),
@@ -67,7 +69,8 @@ def packed_text_model(model: TextModel) -> tuple[dict[str, Any], Arrays]:
         },
         "language": _arrays_of(model.language_model),
         "weights": network.weights,
-        "calibration": _arrays_of(model.calibration),
+        "of_new": _arrays_of(model.confidence.of_new),
+        "of_learned": _arrays_of(model.confidence.of_learned),
     }
     if prior:
         groups["prior"] = {"states": prior.states, "shares": prior.shares}
@@ -93,6 +96,7 @@ def unpacked_text_model(stored: dict[str, Any], arrays: Arrays) -> TextModel:
         network = PriorNetwork.of(group("prior_network"))
         prior = PriorColumns(network, header.credit, header.prior_sounds, **group("prior"))
     texts = [Text(name, [line.split() for line in lines]) for name, lines in header.texts]
+    of_new, of_learned = (TextCalibration(**group(name)) for name in ("of_new", "of_learned"))
     model = TextModel(
         front_end_from_json(header.front_end),
         Writing(None, texts, header.listed),
@@ -100,12 +104,12 @@ def unpacked_text_model(stored: dict[str, Any], arrays: Arrays) -> TextModel:
         LanguageModel(**group("language")),
         Network(spelling.phones, group("weights"), prior, header.architecture, header.added_prior),
         header.search,
-        TextCalibration(**group("calibration")),
+        Confidence(of_new, of_learned, frozenset(header.learned)),
         header.evaluation,
     )
-    cues = len(model.calibration.words), len(model.calibration.phones)
+    cues = {(each.words.shape, each.phones.shape) for each in (of_new, of_learned)}
     is_spelt = all(0 <= unit < len(spelling.units) for unit in set(units))
-    if not (is_spelt and cues == (len(WORD_CUES), len(PHONE_CUES))):
+    if not (is_spelt and cues == {((len(WORD_CUES),), (len(PHONE_CUES),))}):
         raise ValueError("the arrays do not fit the header")
     model.language_model.require_tree(len(spelling.units))
     model.network.require_shapes()
