@@ -94,7 +94,7 @@ class TextCalibration:
     def usual(cls, is_trained: bool) -> Self:
         """For a trained network or for the prior, as fitted on Mboshi's training sentences."""
         if is_trained:
-            return cls(np.array([-2.3, -0.6, -0.1, 1.6, 0.2]), np.array([0.9, 0.1, 0.5, -0.4]))
+            return cls(np.array([-2.2, -1.1, -0.8, 2.5, 0.75]), np.array([2.0, 0.0, 0.6, -0.5]))
         return cls(np.array([-1.5, -0.4, -0.2, 2.7, 0.1]), np.array([2.5, 0.7, 1.5, -0.1]))
 
     def fitted(self, drafts: Sequence[Draft], orthography: Orthography) -> Self:
