@@ -9,6 +9,7 @@ from speechmani.base import report_progress
 from speechmani.corpus import Annotation
 from speechmani.phones import most_instructive, score_texts
 from speechmani.phones.transcribe import _training
+from speechmani.phones.transcribe._drafts import TextCalibration
 from speechmani.phones.transcribe._training import Example, trained
 from speechmani.phones.transcribe._utterances import transcribed
 
@@ -117,3 +118,12 @@ def test_doubtful_and_varied_utterances_are_chosen_first():
 
     found = [draft("samu", 0.9), draft("kita", 0.5), draft("kita", 0.5), draft("samu", 0.6)]
     assert most_instructive(found, 2) == [1, 3]
+
+
+def test_audio_that_was_learned_from_has_a_calibration_of_its_own(transcriber, corpus):
+    model, inputs = transcriber.model_, transcriber._heard()
+    never = TextCalibration(np.array([-9.0, 0, 0, 0, 0]), model.confidence.of_new.phones)
+    own = Transcriber.of(replace(model, confidence=replace(model.confidence, of_new=never)))
+    bare = own.listen(corpus, inputs.frames).drafts()
+    assert min(word.confidence for _, draft in bare for word in draft.words) > 0.1
+    assert own.transcribe(said("ási umu", 99), RATE, speaker="ann").words[0].confidence < 0.001
