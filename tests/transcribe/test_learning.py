@@ -19,7 +19,7 @@ TEXTS, TRANSCRIBED = sentences(44, seed=0), 36
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
     folder = write_corpus(tmp_path_factory.mktemp("toy"), TEXTS, TRANSCRIBED)
-    (folder / "ann/07.txt").write_text("umu umu ási", encoding="utf-8")
+    (folder / "ann/07.txt").write_text("shúma mushá", encoding="utf-8")
     (folder / "ann/08.txt").write_text("sámi " * 30, encoding="utf-8")
     return read_corpus(folder)
 
