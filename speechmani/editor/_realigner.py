@@ -115,13 +115,13 @@ def inside(annotation: Annotation, utterance: Segment) -> Annotation:
 def with_inside(annotation: Annotation, utterance: Segment, new: Annotation) -> Annotation:
     """The utterance gets these words and phones. Phones that a person stands behind stay."""
     old = inside(annotation, utterance)
-    rest = {
-        level: tuple(item for item in annotation[level] if item not in gone)
+    words, phones = (
+        tuple(item for item in annotation[level] if item not in gone)
         for level in ("words", "phones")
         for gone in [set(old[level])]
-    }
+    )
     trusted = old.only("phones").where(lambda item: item.is_trusted)
-    return overlaid(replace(annotation, **rest), new, trusted)
+    return overlaid(replace(annotation, words=words, phones=phones), new, trusted)
 
 
 def _fitted(annotation: Annotation, utterance: Segment, found: Annotation | None) -> Annotation:

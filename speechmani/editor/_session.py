@@ -176,7 +176,9 @@ class Session:
             return Refusal(edits[0].id, str(error))
         self._memory.edits += (edit.id for edit in taken)
         patches = [patch for edit in taken for patch in edit.patches]
-        self._realigner.follow(name, patches, before)
+        # An edit of two speakers moves texts between them, and their phones go along unchanged.
+        own = (edit for edit in taken if len({patch.speaker for patch in edit.patches}) == 1)
+        self._realigner.follow(name, [patch for edit in own for patch in edit.patches], before)
         for review in progress.reviews_in(name, patches, before):
             self._memory.reviews = progress.with_review(self._memory.reviews, review)
         self.documents.announce()

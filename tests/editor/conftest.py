@@ -8,6 +8,7 @@ import pytest
 import soundfile
 from parselmouth.praat import call
 from playwright.sync_api import expect
+from quick_editor import QUICK
 
 from speechmani import Segment, jobs, read_corpus
 from speechmani.corpus import Annotation, Results, is_silence
@@ -117,7 +118,7 @@ def drafted(copy_spoken, tmp_path_factory):
     """One speaker with one labelled recording of four, and a draft of the rest."""
     folder = tmp_path_factory.mktemp("drafted")
     corpus = copy_spoken(folder / "recordings") / "man01"
-    jobs.label(corpus, folder / "out", features="mfcc", format="eaf")
+    jobs.label(corpus, folder / "out", **QUICK, format="eaf")
     return corpus, folder / "out"
 
 
@@ -133,7 +134,7 @@ def out(tmp_path):
 
 @pytest.fixture
 def editor(folders):
-    with jobs.edit(*folders, features="mfcc") as running:
+    with jobs.edit(*folders, **QUICK) as running:
         yield running
 
 

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from quick_editor import QUICK
 
 from speechmani import jobs
 from speechmani.corpus import read_annotation
@@ -14,7 +15,7 @@ CARL = "[data-speaker=Carl]"
 
 @pytest.fixture
 def editor(conversation):
-    with jobs.edit(*conversation, features="mfcc") as running:
+    with jobs.edit(*conversation, **QUICK) as running:
         yield running
 
 
@@ -114,6 +115,7 @@ def test_a_turn_is_given_away_and_speakers_are_renamed_and_merged(editor, out, o
     tab.page.keyboard.press("2")
     expect(tab.find(f"{CARL}.turns .checked")).to_have_text("Carl")
     tab.press()
+    tab.wait_for_model()
     assert (said(out, "Ann - text"), said(out, "Carl - text")) == ([first], [his, last])
     assert said(out, "Carl - phones")[-1] == her_phones[-1]
     tab.press("Control+z")

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from quick_editor import QUICK
 
 from speechmani import jobs
 
@@ -41,7 +42,7 @@ def test_relabel_split_merge_move_and_undo(editor, out, open_in_each_browser):
 
 
 def test_next_accepts_a_stretch_and_the_next_run_keeps_it(folders, out, open_tab):
-    with jobs.edit(*folders, features="mfcc") as editor:
+    with jobs.edit(*folders, **QUICK) as editor:
         tab = open_tab(editor.address)
         tab.press("Space")
         expect(tab.find("#stretch")).to_be_visible()
@@ -53,7 +54,7 @@ def test_next_accepts_a_stretch_and_the_next_run_keeps_it(folders, out, open_tab
 
     accepted = checked()
     assert 2 <= len(accepted) <= 8
-    jobs.label(*folders, features="mfcc")
+    jobs.label(*folders, **QUICK)
     assert checked() == accepted
 
 

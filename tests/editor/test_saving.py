@@ -11,6 +11,7 @@ from dataclasses import replace
 import pytest
 from parselmouth.praat import call
 from playwright.sync_api import expect
+from quick_editor import QUICK
 
 from speechmani import SpeechmaniError, jobs, read_corpus
 from speechmani.corpus import Results, read_annotation
@@ -21,7 +22,8 @@ STEMS = "001", "002", "003", "004"
 
 @contextmanager
 def command(folders):
-    words = [sys.executable, "-m", "speechmani", "edit", *folders, "--features", "mfcc"]
+    words = [sys.executable, "-m", "speechmani", "edit", *folders]
+    words += (f"--{name.replace('_', '-')}={value}" for name, value in QUICK.items())
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*words, "--no-browser"], text=True, **pipes) as server:
         try:
@@ -38,11 +40,11 @@ def elan_labels(out, stem):
 def test_edits_made_while_the_server_is_down_arrive_after_a_restart(
     folders, out, open_in_each_browser
 ):
-    with jobs.edit(*folders, features="mfcc") as editor:
+    with jobs.edit(*folders, **QUICK) as editor:
         old = open_in_each_browser(editor.address)
     old.type_label(2, "ŋ")
     expect(old.find("#notice")).to_contain_text("keeps 1 unsaved edit")
-    with jobs.edit(*folders, features="mfcc") as again:
+    with jobs.edit(*folders, **QUICK) as again:
         open_in_each_browser(again.address).press()
         assert out.labels()[2] == "ŋ"
         expect(old.find("#saving")).to_contain_text("Saved")
@@ -53,7 +55,7 @@ def test_a_saved_edit_and_its_count_survive_a_killed_server(folders, open_tab):
         tab = open_tab(address)
         tab.relabel(2, "ŋ")
     expect(tab.find("#notice")).to_contain_text("connection")
-    with jobs.edit(*folders, features="mfcc") as again:
+    with jobs.edit(*folders, **QUICK) as again:
         tab = open_tab(again.address)
         expect(tab.find(".phones .checked")).to_contain_text(["ŋ"])
         expect(tab.find("#recent")).to_contain_text("0 of the last 1 ")
@@ -143,7 +145,7 @@ def test_a_full_disk_is_shown_and_the_edit_is_tried_again(editor, out, open_tab)
 
 
 def test_a_damaged_textgrid_holds_up_only_its_own_recording(folders, out, open_tab):
-    editor = jobs.edit(*folders, features="mfcc")
+    editor = jobs.edit(*folders, **QUICK)
     tab, path = open_tab(editor.address), out.path / "002.TextGrid"
     path.write_bytes(path.read_bytes()[:300])
     tab.type_label(2, "ŋ")
@@ -202,7 +204,7 @@ def test_opening_an_alignment_adds_no_guesses(spoken, tmp_path, out, open_tab, f
         if said.name != "004.wav":
             (corpus / said.name).with_suffix(".txt").write_text(words, encoding="utf-8")
     jobs.align(corpus, out.path, spelling="phones", prior="none")
-    with jobs.edit(corpus, out.path, features="mfcc") as editor:
+    with jobs.edit(corpus, out.path, **QUICK) as editor:
         tab = open_tab(editor.address)
         tab.relabel(2, "ŋ")
         expect(tab.find("#guesses button").first).to_be_visible()
