@@ -9,14 +9,18 @@ import numpy as np
 
 from speechmani.base import StrPath
 from speechmani.corpus import Recording
-from speechmani.speakers._diarization import MOST_SPEAKERS, are_too_short, lowest_rate
-from speechmani.speakers._groups import by_voice
+from speechmani.speakers._diarization import (
+    BETWEEN_RECORDINGS,
+    BETWEEN_WORDS,
+    MOST_SPEAKERS,
+    are_too_short,
+    lowest_rate,
+)
+from speechmani.speakers._groups import LONG_S, by_voice
 from speechmani.speakers._segmenter import Segmenter
 from speechmani.speakers._sorting import Sorter
 from speechmani.speakers._steps import Analyser
 
-_THRESHOLD = 1.5
-"""Stricter than that of `find_speakers`, since the user has not said that there are several."""
 _LEAST_AUDIO_S = 5.0
 _FINENESS = 0.8
 _STRETCH_S = 10.0
@@ -39,10 +43,14 @@ def check_voices(
     analyser = Analyser(Segmenter.find(segmenter), None, lowest_rate(recordings), _STRETCH_S)
     if not (analyses := analyser.analyse(_sample(recordings))[0]):
         return VoiceCount.ONE
-    sorter = Sorter(analyser, _THRESHOLD, seed, fineness=_FINENESS)
+    is_short = np.median([recording.duration_s for recording in recordings]) < LONG_S
+    are_words = is_short and are_too_short(analyses)
+    # This is strict even within one recording, since the user has not said that there are several.
+    threshold = BETWEEN_WORDS if are_words else BETWEEN_RECORDINGS
+    sorter = Sorter(analyser, threshold, seed, fineness=_FINENESS)
     if len(by_voice(analyses, sorter, 1, MOST_SPEAKERS).voices) < 2:
         return VoiceCount.ONE
-    return VoiceCount.UNSORTABLE if are_too_short(analyses) else VoiceCount.SEVERAL
+    return VoiceCount.UNSORTABLE if are_words else VoiceCount.SEVERAL
 
 
 def _sample(recordings: Sequence[Recording]) -> list[Recording]:

@@ -25,8 +25,10 @@ THRESHOLD = 0.0
 """The log odds from which two clusters are two people."""
 _AMONG_MARKED = 2.5
 """The same, where the user has marked several speakers, who are then likely to be all."""
-_BETWEEN_RECORDINGS = 1.5
+BETWEEN_RECORDINGS = 1.5
 """The same, for voices whose rooms and microphones may differ."""
+BETWEEN_WORDS = 4.0
+"""The same, for files of one word each, whose clusters also differ in their vowels and tones."""
 _LINKED_AT_ONCE = 24
 _SHORTEST_SORTABLE_S = 1.5
 _MOST_IN_SHORT_RECORDINGS = 24
@@ -110,6 +112,9 @@ def _groups(analyses: Sequence[Analysis], sorter: Sorter, count: int | None) -> 
 def _by_voice(analyses: Sequence[Analysis], sorter: Sorter, fewest: int, most: int) -> Group:
     if len(set().union(*(marked_names(each.recording) for each in analyses))) > 1:
         sorter = replace(sorter, threshold=_AMONG_MARKED)
+    elif len(analyses) > 1:
+        threshold = BETWEEN_WORDS if are_too_short(analyses) else BETWEEN_RECORDINGS
+        sorter = replace(sorter, threshold=threshold)
     return by_voice(analyses, sorter, fewest, most)
 
 
@@ -129,7 +134,7 @@ def _people(
         people += waiting[batch]
         most = count if count and batch.stop >= len(waiting) else len(people)
         voices = [voice for voice, _ in people]
-        same = merge_voices(voices, fewest=count or 1, most=most, threshold=_BETWEEN_RECORDINGS)
+        same = merge_voices(voices, fewest=count or 1, most=most, threshold=BETWEEN_RECORDINGS)
         people = [
             (
                 reduce(VoiceSample.joined, (voices[n] for n in own)),

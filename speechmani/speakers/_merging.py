@@ -27,8 +27,9 @@ def merge_voices(
     """The numbers of each person's voices. Two names are never joined.
 
     Pairs are joined while the log odds that they are two people stay under the `threshold`. Then
-    each unnamed voice with fewer steps than `smallest` joins its nearest, and then pairs are joined
-    until there are at `most` that many. `context_odds` is further evidence on two lists of voices.
+    each unnamed voice that has fewer steps than `smallest`, or no pitch, joins its nearest. Then
+    pairs are joined until there are at `most` that many. `context_odds` is further evidence on two
+    lists of voices.
     """
     people = {number: (voice, [number]) for number, voice in enumerate(voices)}
     odds: dict[tuple[int, int], float] = {}
@@ -45,7 +46,7 @@ def merge_voices(
     for pair in combinations(people, 2):
         compare(*pair)
     while len(people) > fewest:
-        small = {n for n, (voice, _) in people.items() if voice.size < smallest and not voice.name}
+        small = {n for n, (voice, _) in people.items() if voice.is_too_little(smallest)}
         pairs = (
             [p for p in odds if odds[p] + LEAST_CONTRAST_ODDS * (p not in played) < threshold]
             or [pair for pair in odds if small.intersection(pair)]

@@ -21,7 +21,7 @@ from speechmani.speakers._steps import Analyser, at_common_level
 Stretch = tuple[Recording, int, int]
 
 _MOST_FRAMES, _FEWEST_FRAMES = 500, 15
-_QUIET_SHARE = 0.3
+_QUIET_SHARE, _LEAST_VOICED = 0.3, 0.2
 _MATCHED_CEPSTRA = 12
 _CLIP_PLACES, _CLIP_STEPS = (0.0, 1.0, 1 / 3, 2 / 3), 35
 _ENOUGH_STEPS = 150
@@ -46,6 +46,7 @@ class VoiceSample:
     analyser: Analyser
     stretches: tuple[Stretch, ...]
     frames: np.ndarray
+    voiced_steps: float
     name: str = ""
     groups: frozenset[int] = frozenset()
 
@@ -56,11 +57,23 @@ class VoiceSample:
             frames = frames[is_voiced]
         levels, shapes = frames[:, 0], frames[:, 1:]
         shapes = shapes[levels >= np.quantile(levels, _QUIET_SHARE)]
-        return cls(analyser, tuple(speech.stretches(rows)), _spread(shapes, _MOST_FRAMES), name)
+        return cls(
+            analyser,
+            tuple(speech.stretches(rows)),
+            _spread(shapes, _MOST_FRAMES),
+            float(is_voiced.mean() * len(rows)),
+            name,
+        )
 
     @cached_property
     def size(self) -> int:
         return sum(stop - first for _, first, stop in self.stretches)
+
+    def is_too_little(self, smallest: float) -> bool:
+        """To be a person. Breaths and rustles that were taken for speech have no pitch."""
+        return not self.name and (
+            self.size < smallest or self.voiced_steps < _LEAST_VOICED * self.size
+        )
 
     def joined(self, other: "VoiceSample") -> "VoiceSample":
         total = self.size + other.size
@@ -69,6 +82,7 @@ class VoiceSample:
             self.analyser,
             self.stretches + other.stretches,
             np.vstack(frames),
+            self.voiced_steps + other.voiced_steps,
             self.name or other.name,
             self.groups | other.groups,
         )

@@ -128,3 +128,8 @@ def test_sentences_in_files_of_their_own_get_one_whole_turn_each(timit):
     assert [[(t.speaker, t.start, t.end) for t in found.turns[r.name].turns] for r in files] == [
         [(f"voice{1 + number // 6}", 0, each.duration_s)] for number, each in enumerate(files)
     ]
+
+
+@pytest.mark.parametrize("name", ["mandarin-tones", "voxangeles/haw"])
+def test_one_speakers_words_are_not_split_by_their_tones_or_sessions(data, name):
+    assert check_voices(read_corpus(data(name)).recordings) is VoiceCount.ONE
