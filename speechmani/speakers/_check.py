@@ -46,8 +46,8 @@ def check_voices(
     is_short = np.median([recording.duration_s for recording in recordings]) < LONG_S
     are_words = is_short and are_too_short(analyses)
     # This is strict even within one recording, since the user has not said that there are several.
-    threshold = BETWEEN_WORDS if are_words else BETWEEN_RECORDINGS
-    sorter = Sorter(analyser, threshold, seed, fineness=_FINENESS)
+    proof = BETWEEN_WORDS if are_words else None
+    sorter = Sorter(analyser, BETWEEN_RECORDINGS, seed, fineness=_FINENESS, proof=proof)
     if len(by_voice(analyses, sorter, 1, MOST_SPEAKERS).voices) < 2:
         return VoiceCount.ONE
     return VoiceCount.UNSORTABLE if are_words else VoiceCount.SEVERAL

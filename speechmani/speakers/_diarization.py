@@ -28,7 +28,7 @@ _AMONG_MARKED = 2.5
 BETWEEN_RECORDINGS = 1.5
 """The same, for voices whose rooms and microphones may differ."""
 BETWEEN_WORDS = 4.0
-"""The same, for files of one word each, whose clusters also differ in their vowels and tones."""
+"""Files of one word each also cluster by vowel and tone, so some pair must reach this much."""
 _LINKED_AT_ONCE = 24
 _SHORTEST_SORTABLE_S = 1.5
 _MOST_IN_SHORT_RECORDINGS = 24
@@ -113,8 +113,8 @@ def _by_voice(analyses: Sequence[Analysis], sorter: Sorter, fewest: int, most: i
     if len(set().union(*(marked_names(each.recording) for each in analyses))) > 1:
         sorter = replace(sorter, threshold=_AMONG_MARKED)
     elif len(analyses) > 1:
-        threshold = BETWEEN_WORDS if are_too_short(analyses) else BETWEEN_RECORDINGS
-        sorter = replace(sorter, threshold=threshold)
+        proof = BETWEEN_WORDS if are_too_short(analyses) else None
+        sorter = replace(sorter, threshold=BETWEEN_RECORDINGS, proof=proof)
     return by_voice(analyses, sorter, fewest, most)
 
 

@@ -8,6 +8,7 @@ import math
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 from sklearn.preprocessing import normalize
@@ -18,7 +19,7 @@ from speechmani.speakers._classifier import UNMARKED, Scaling, SpeakerClassifier
 from speechmani.speakers._merging import merge_voices
 from speechmani.speakers._speech import Speech
 from speechmani.speakers._steps import STEP_S, Analyser
-from speechmani.speakers._voices import ChangeOdds, VoiceSample
+from speechmani.speakers._voices import ChangeOdds, VoiceSample, contrast_odds, spectral_odds
 
 Clustering = Callable[[np.ndarray, int, int], np.ndarray]
 """From points, a number of clusters and a seed, to each point's cluster."""
@@ -52,7 +53,8 @@ class Sorted:
 class Sorter:
     """Two clusters are two people if the log odds of that reach the `threshold`.
 
-    The first clusters number `fineness` times the square root of the seconds of speech.
+    The first clusters number `fineness` times the square root of the seconds of speech. If no
+    two of the last reach the log odds of `proof`, all are one person.
     """
 
     analyser: Analyser
@@ -60,6 +62,7 @@ class Sorter:
     seed: int = 0
     clustering: Clustering = spectral_clusters
     fineness: float = 1.3
+    proof: float | None = None
 
     def sort(
         self, speech: Speech, marks: np.ndarray, names: Sequence[str], fewest: int, most: int
@@ -85,7 +88,15 @@ class Sorter:
             person = {number: at for at, numbers in enumerate(people) for number in numbers}
             labels = np.array([person[number] for number in range(len(voices))])[labels]
         chances = _cleaned(classifier, labels, len(names), fewest)
-        return Sorted(self._voices(speech, chances.argmax(axis=1), names), chances, classifier)
+        voices = self._voices(speech, chances.argmax(axis=1), names)
+        if fewest == 1 < len(voices) and not self._is_proven(voices):
+            chances = classifier.retrain(np.ones((len(speech), 1)), rounds=1)
+            voices = self._voices(speech, chances.argmax(axis=1), names)
+        return Sorted(voices, chances, classifier)
+
+    def _is_proven(self, voices: Sequence[VoiceSample]) -> bool:
+        odds = (spectral_odds(*pair) + contrast_odds(*pair) for pair in combinations(voices, 2))
+        return self.proof is None or any(each >= self.proof for each in odds)
 
     def _voices(
         self, speech: Speech, labels: np.ndarray, names: Sequence[str]

@@ -133,3 +133,7 @@ def test_sentences_in_files_of_their_own_get_one_whole_turn_each(timit):
 @pytest.mark.parametrize("name", ["mandarin-tones", "voxangeles/haw"])
 def test_one_speakers_words_are_not_split_by_their_tones_or_sessions(data, name):
     assert check_voices(read_corpus(data(name)).recordings) is VoiceCount.ONE
+
+
+def test_the_words_of_many_men_women_and_children_are_never_one_voice(data):
+    assert check_voices(read_corpus(data("hillenbrand")).recordings) is VoiceCount.UNSORTABLE
