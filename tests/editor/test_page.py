@@ -135,7 +135,7 @@ def test_the_overview_tells_its_own_time_and_a_drag_leaves_few_requests(editor, 
     tab.interval(1).click()
     tab.press("Control+e")
     tab.page.on("request", lambda r: (pending.add(r), most.append(len(pending))))
-    tab.page.on("requestfinished", pending.discard)
+    tab.page.on("requestfinished", lambda r: pending.discard(r))
     box, mouse = tab.find("#overview").bounding_box(), tab.page.mouse
     mouse.move(box["x"] + 2, box["y"] + 5)
     mouse.down()
