@@ -103,9 +103,12 @@ def mean_open_chance(model: SpeechModel, matrices: Matrices, time: Passages, see
 def labels_misfit(prior: PriorScores, embedded: Rows, labels: Labels, seed: int) -> float:
     """The mean misfit of the labelled phones. It is shrunk to zero while they are few."""
     tokens = labels.tokens[~prior.is_silence[labels.classes]].sample(_FIT_FRAMES, seed)
-    if not len(tokens):
-        return 0.0
-    return float(prior.fit(tokens.read(embedded), tokens.places).misfit.sum() / (len(tokens) + 10))
+    totals = map_workers(partial(_total_misfit, prior, embedded), tokens.batches(), "Checking")
+    return sum(totals) / (len(tokens) + 10)
+
+
+def _total_misfit(prior: PriorScores, embedded: Rows, tokens: Passages) -> float:
+    return float(prior.fit(tokens.read(embedded), tokens.places).misfit.sum())
 
 
 def _runs(tokens: Passages, firsts: np.ndarray) -> Passages:
