@@ -92,7 +92,7 @@ def test_one_label_per_vowel_labels_the_rest(tmp_path, learning):
     model = TokenTrainer(frames, hidden, learning).fit(hidden)
     assert model.phones == ("a", "i", "u")
     for recording, found in zip(hidden, model.label(frames, hidden), strict=True):
-        assert [replace(s, confidence=None, runner_up=None) for s in found] == [
+        assert [replace(s, confidence=None, runner_up=None, source="given") for s in found] == [
             *truth[recording.name]
         ]
         for before, after in zip(recording.segments, found, strict=True):
