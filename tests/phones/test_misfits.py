@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 import soundfile
 
-from speechmani import PhoneLabeller, SpeechmaniWarning, jobs, read_corpus, tract
+from speechmani import PhoneLabeller, Recording, SpeechmaniWarning, jobs, read_corpus, tract
+from speechmani.features import extract_frames
 from speechmani.phones import score_segments
+from speechmani.phones._speech_activity import non_speech
 
 pytestmark = pytest.mark.usefixtures("few_landmarks")
 RATE, PHONES = 16_000, "i a u m s sil"
@@ -55,8 +57,9 @@ def test_speech_beside_other_sound_keeps_its_phones(labellers, spoken, sound):
 @pytest.mark.parametrize("features", ["whisper", "mfcc"])
 def test_a_sustained_vowel_is_speech(labellers, features):
     said = tract.speak("sil a sil", duration_s=[0.3, 3, 0.3])
-    found = labellers[features].label(said.samples, said.sample_rate)
-    assert sum(s.duration_s for s in phones(found)) > 2.5
+    sound = Recording.from_samples(said.samples, said.sample_rate)
+    frames = extract_frames([sound], labellers[features].frames_.front_end)
+    assert non_speech(frames, sound) == []
 
 
 @pytest.mark.usefixtures("whisper")
