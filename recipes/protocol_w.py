@@ -6,7 +6,6 @@ A run takes long, so each row is kept in OUT, and is not made again while it is 
 import argparse
 import json
 import re
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -62,10 +61,8 @@ class Language:
         return Transcriber(**options).fit(replace(self.corpus, recordings=train), self.frames)
 
     def row(self, transcribed: Sequence[Recording], speller: Speller, **options: Any) -> Row:
-        frames, began = self.frames, time.process_time()
         transcriber = self.fitted(transcribed, **options)
-        seconds = time.process_time() - began
-        transcriber.listen(self.corpus, frames)
+        transcriber.listen(self.corpus, self.frames)
         found = transcriber.transcribe_recordings(self.test, timed=False).annotations
         words = [found[each.name].words for each in self.test]
         said = [self.texts[each.name] for each in self.test]
@@ -88,7 +85,6 @@ class Language:
             else "",
             "calibration error": f"{expected_calibration_error(confidences, right):.3f}",
             "transcripts left out": len(transcriber.problems_),
-            "processor seconds": round(seconds),
         }
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +43,7 @@ class Training:
     stretch: float = 0.12
     averaged_steps: int = 250
     """The result is a moving average of the weights, which stands in for a falling rate."""
-    settles: bool = field(default=False, repr=False)
+    settles: bool = False
     """Whether the rate does fall, to nothing, in the second half."""
 
 
