@@ -146,7 +146,9 @@ class MethodOptions(UnlabelledOptions, total=False):
     penalty: Annotated[
         Literal["laplacian", "iterated", "heat"] | None,
         Option(
-            LEARNING, "How roughness along the graph is measured.", default="as suits the corpus"
+            LEARNING,
+            "How roughness along the graph is measured, where the labels are separate tokens.",
+            default="as suits the corpus",
         ),
     ]
     full_graph: Annotated[

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from results_files import Praat, open_table, tiers_of
 
-from speechmani import read_corpus
+from speechmani import jobs, read_corpus
 from speechmani.corpus import Results
 
 HERE = Path(__file__).parent
@@ -46,6 +46,17 @@ def test_its_files_come_to_agree_and_an_old_window_undoes_nothing(tmp_path):
         assert [row["label"] for row in rows] == PHONES.split()
         assert sum(row["source"] == "checked" for row in rows) == 4
         window.save()
+
+
+def test_a_model_and_a_folder_of_format_3_work_as_they_did(tmp_path):
+    stored, recordings = HERE / "phones-format-3", STORED / "recordings"
+    expected = [row["label"] for row in open_table(stored)]
+    jobs.label(recordings, tmp_path / "new", model=stored / "phones.model")
+    assert [row["label"] for row in open_table(tmp_path / "new")] == expected
+    out = shutil.copytree(stored / "results", tmp_path / "out")
+    shutil.copyfile(stored / "first.TextGrid", out / "take.TextGrid")  # from before the correction
+    Results(out, read_corpus(recordings).recordings).write([])
+    assert [row["label"] for row in open_table(out) if row["source"] == "checked"] == ["ɑ"]
 
 
 @pytest.mark.parametrize("stored", sorted(HERE.glob("format-*")), ids=lambda path: path.name)
