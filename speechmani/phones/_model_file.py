@@ -125,7 +125,7 @@ def _unpacked_phone_model(header: dict[str, Any], arrays: dict[str, np.ndarray])
         arrays["log_pairs"],
         tuple(_unpacked(name, arrays) for name in segments if name.startswith("segments")),
         _unpacked_prior(header["prior"], arrays) if header.get("prior") else None,
-        network and Refinement(network, arrays["sound_classes"].reshape(count, STATES)),
+        Refinement(network, arrays["sound_classes"].reshape(count, STATES)) if network else None,
     )
     shapes = speech.log_pairs.shape, speech.state_scores.size, speech.boundary_weights.shape
     if shapes != ((count, count), STATES * count, (speech.decoding.boundary_cues.count,)):

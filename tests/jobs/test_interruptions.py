@@ -44,7 +44,7 @@ def check_recovery(corpus, unbroken, tmp_path, monkeypatch):
     def check():
         assert not (tmp_path / "out").exists()
         monkeypatch.setenv("SPEECHMANI_CACHE", str(tmp_path / "cache"))
-        jobs.label(corpus, tmp_path / "out")
+        jobs.label(corpus, tmp_path / "out", features="mfcc")
         assert contents(tmp_path / "out") == unbroken
         assert not list(tmp_path.rglob(".partial*"))
 

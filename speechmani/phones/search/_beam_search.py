@@ -107,6 +107,6 @@ def _search(
 
     written = []
     while best_history >= 0:
-        written.append((links[best_history][0], links[best_history][1]))
-        best_history = links[best_history][2]
+        written.append((int(links[best_history][0]), int(links[best_history][1])))
+        best_history = int(links[best_history][2])
     return written, best_end
