@@ -25,7 +25,7 @@ from common.recipe import Recipe, mean_and_spread, run
 from matplotlib.figure import Figure
 
 from speechmani import PhoneLabeller, Segment, jobs, read_corpus
-from speechmani.corpus import Recording, is_silence, read_annotation, read_samples, read_table
+from speechmani.corpus import Recording, TierKey, is_silence, overlapping, read_samples, read_table
 from speechmani.features import extract_frames
 from speechmani.phones import load_model
 
@@ -127,15 +127,10 @@ def aligned_whole(
         folder.with_suffix(".out"),
     )
     cost = total(measure_cost("align", folder, out, folder / "cache", dictionary=str(dictionary)))
-    tiers = {tier.name: tier.segments for tier in read_annotation(out / "all.TextGrid")}
-    firsts = np.searchsorted(
-        [s.start for s in tiers["phones"]], [w.start - 1e-6 for w in tiers["words"]]
-    )
-    found = {
-        w.label: tiers["phones"][n:][: len(entries[w.label])]
-        for w, n in zip(tiers["words"], firsts, strict=True)
-        if w.label
-    }
+    [aligned] = read_corpus(folder, labels=out, keep_predictions=True).recordings
+    tiers, found = aligned.annotation.tiers(), {}
+    for word in aligned.words:
+        found[word.label] = overlapping(tiers.get(TierKey(word.speaker, "phones"), []), word)
     kept = np.flatnonzero(fates == "kept")
     errors = np.vstack([errors_ms(truth[n], found.get(f"w{n}", ())) for n in kept])
     places = np.array(
@@ -149,6 +144,7 @@ def aligned_whole(
     ]
     row = {
         "Within 20 ms (%)": f"{within_20_ms(errors):.1f}",
+        "Speakers found": f"{len(aligned.annotation.speakers)}",
         "Places reported": f"{len(places)}",
         "Damaged words reported": f"{sum(reported)} of {len(reported)}",
         "Time (s)": f"{cost.seconds:.0f}",

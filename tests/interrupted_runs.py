@@ -42,6 +42,7 @@ def _child(corpus, out, cache, stderr, during=None, send=None, largest_file=None
     signal.signal(signal.SIGINT, signal.default_int_handler)
     if largest_file:
         # Past this size a write fails, as on a full disk, or with `fatal` ends the process there.
+        sys.dont_write_bytecode = True
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL if fatal else signal.SIG_IGN)

@@ -50,7 +50,7 @@ def test_the_ablation_switches_each_ingredient_off(quick_recipe, data):
     [(whole, *others)] = quick_recipe("ablation", "--data", data("arctic-slt").parent)
     rises = {row["without"]: float(row["ARCTIC, 3 labelled"]) for row in others}
     assert mean(whole["ARCTIC, 3 labelled"]) < 45
-    assert len(set(rises.values())) > 3
+    assert sum(rise != 0 for rise in rises.values()) >= 3
 
 
 def test_self_training_pays_with_a_hundred_labels(quick_recipe, data):

@@ -21,6 +21,7 @@ def test_protocol_f(quick_recipe, data):
 
 def test_one_long_file(quick_recipe, data):
     [[whole, damaged]] = quick_recipe("from_transcripts", "--data", data("arctic-slt").parent)
+    assert whole["Speakers found"] == "1"
     assert float(whole["Within 20 ms (%)"]) > 98
     assert float(damaged["Within 20 ms (%)"]) > 95
 

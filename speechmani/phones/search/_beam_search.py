@@ -35,7 +35,7 @@ def best_path(
 
     >>> from speechmani.phones import arcs
     >>> a_then_b = arcs([0, 1], [1, 2], column=[0, 1], output=[0, 1]), arcs([1, 2], [1, 2], [0, 1])
-    >>> path = best_path(SearchGraph.of(*a_then_b, finals=2), np.eye(2)[[0, 0, 1, 0, 1, 1, 1]])
+    >>> path = best_path(SearchGraph.of(*a_then_b, finals=2), np.eye(2)[[0, 0, 1, 1, 0, 1, 1]])
     >>> path.outputs, path.edges, path.score
     (array([0, 1]), array([0, 2, 7]), 6.0)
     """
