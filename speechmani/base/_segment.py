@@ -9,7 +9,7 @@ UNKNOWN = "???"
 PAUSE = ""
 """The label of a pause in a corpus that has no name for silence: an empty interval."""
 
-Source = Literal["given", "checked", "aligned", "predicted"]
+LabelSource = Literal["given", "checked", "aligned", "predicted"]
 """Where a label came from: the corpus, the user's corrections, a transcript, or a model."""
 
 
@@ -32,7 +32,7 @@ class Segment:
     label: str
     confidence: float | None = None
     runner_up: str | None = None
-    source: Source = field(default="given", repr=False)
+    source: LabelSource = field(default="given", repr=False)
     speaker: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from speechmani.base import Segment, Source, SpeechmaniError
+from speechmani.base import LabelSource, Segment, SpeechmaniError
 from speechmani.corpus import (
     Annotation,
     Recording,
@@ -130,7 +130,7 @@ def _fitted(annotation: Annotation, utterance: Segment, found: Annotation | None
     now = around_middle(texts.utterances or texts.words, utterance)
     if now is None or now.label != utterance.label:
         return annotation  # It has been changed again, and will be aligned again.
-    source: Source = "aligned" if now.is_trusted else "predicted"
+    source: LabelSource = "aligned" if now.is_trusted else "predicted"
     own = inside(annotation, now) if found is None else found
     return with_inside(
         annotation, now, own.mapped(lambda s: s if s.is_trusted else replace(s, source=source))

@@ -14,10 +14,10 @@ from pathlib import Path
 
 import msgspec
 
-from speechmani.base import Segment, Source
+from speechmani.base import LabelSource, Segment
 from speechmani.corpus._records import CHECKED_TIER, Tier
 
-Entry = tuple[str, float, float, str, Source]
+Entry = tuple[str, float, float, str, LabelSource]
 """A tier's name, and an interval's start, end, label and source."""
 
 # A user may well type an old guess again, so one label does not prove that a copy is old.

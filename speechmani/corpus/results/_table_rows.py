@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
-from speechmani.base import PAUSE, Segment, Source
+from speechmani.base import PAUSE, LabelSource, Segment
 from speechmani.corpus._annotation import Annotation, TierKey
 from speechmani.corpus._intervals import around_middle, same_times
 from speechmani.corpus._labels import normalise
@@ -65,7 +65,7 @@ def read_rows(path: Path) -> tuple[Rows, list[str]]:
         start, end = row.interval() or (0, 0)
         if not 0 <= start < end:
             raise row.error("a row needs a start, and a later end")
-        source = cast(Source, row["source"].lower())
+        source = cast(LabelSource, row["source"].lower())
         phone = Segment(start, end, normalise(row["label"]), source=source)
         texts = normalise(row["runner_up"]), normalise(row["previous"]), normalise(row["next"])
         word = normalise(row["word"]) if "word" in row else None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from speechmani.base import Segment, Source
+from speechmani.base import LabelSource, Segment
 from speechmani.corpus._annotation import Annotation, TierKey
 from speechmani.corpus._intervals import in_order
 from speechmani.corpus._labels import normalise
@@ -140,7 +140,7 @@ def _read(path: Path) -> tuple[list[_Row], list[str]]:
         if not 0 <= start < end:
             raise row.error("a row needs a start, and a later end")
         said = Segment(
-            start, end, normalise(row["text"]), source=cast(Source, row["source"].lower())
+            start, end, normalise(row["text"]), source=cast(LabelSource, row["source"].lower())
         )
         rows.append(_Row(row["file"], row["speaker"], said, to_number(row["confidence"])))
         added.update(c for c in row.cells.keys() - {*_COLUMNS, "column_1"} if row.cells[c].strip())
