@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from common.recipe import Recipe, run
+from matplotlib.figure import Figure
 
 from speechmani import jobs, read_corpus
 from speechmani.base import report_progress
@@ -23,13 +24,18 @@ def main(recipe: Recipe) -> None:
     folders = {f"`voxangeles`, {each.name}": each for each in languages[: 1 if recipe.quick else 9]}
     for name in () if recipe.quick else ("arctic-slt", "mandarin-tones", "hillenbrand"):
         folders[f"`{name}`"] = recipe.corpus(name)
+    heard, seconds = [], []
+    for name, path in folders.items():
+        recordings, began = read_corpus(path).recordings, time.process_time()
+        heard.append({"corpus": name, "voices": check_voices(recordings).name.lower()})
+        seconds.append(time.process_time() - began)
     recipe.table(
-        "What the check hears. Hillenbrand's 139 speakers say one word in each file.",
-        [
-            {"corpus": name, "voices": check_voices(read_corpus(path).recordings).name.lower()}
-            for name, path in folders.items()
-        ],
+        "What the check hears. Hillenbrand's 139 speakers say one word in each file.", heard
     )
+    figure = Figure((6, 3), layout="constrained")
+    axes = figure.subplots(subplot_kw={"xlabel": "processor time of the check (s)"})
+    axes.barh([name.replace("`", "") for name in folders], seconds)
+    recipe.figure(figure)
     if not recipe.quick:
         rows = [cost("Hawaiian words", next(each for each in languages if each.name == "haw"), 999)]
         rows.append(cost("`arctic-slt`", recipe.corpus("arctic-slt"), ARCTIC_FILES))

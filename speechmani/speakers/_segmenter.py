@@ -4,6 +4,7 @@ It hears up to ten seconds, and says which of three speakers talk in each frame.
 it gives them mean nothing outside that window.
 """
 
+import os
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
@@ -58,6 +59,8 @@ class Segmenter:
 
 @lru_cache(maxsize=1)
 def _load(segmenter: Segmenter) -> Any:
+    # Otherwise the import alone stores an identifier of this computer, and reports to Microsoft.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
