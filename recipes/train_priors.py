@@ -51,7 +51,7 @@ def main(recipe: Recipe) -> None:
     folders = sorted({path.parent for path in root.rglob("*.TextGrid")})
     folders = [each for each in folders if each.name not in TEST_LANGUAGES]
     steps, folders = (20, folders[:4]) if recipe.quick else (STEPS, folders)
-    examples = TrainingSpeech(Whisper().find_encoder().network, recipe.out / "examples")
+    examples = TrainingSpeech(Whisper().find_encoder().network(), recipe.out / "examples")
     synthetic = examples.synthetic(3 if recipe.quick else None)
     held_out = folders[1::4]
     rest = [each for each in folders if each not in held_out]

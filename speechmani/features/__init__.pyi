@@ -10,6 +10,7 @@ from ._extraction import extract_frames as extract_frames
 from ._frames import Frames as Frames
 from ._front_end import FrontEnd as FrontEnd
 from ._matrix import FrameMatrix as FrameMatrix
+from ._onnx import onnx_session as onnx_session
 from ._pooling import part_means as part_means
 from ._settings import Spectra as Spectra
 from ._spectra import HOP as HOP

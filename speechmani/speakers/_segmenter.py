@@ -4,7 +4,6 @@ It hears up to ten seconds, and says which of three speakers talk in each frame.
 it gives them mean nothing outside that window.
 """
 
-import os
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from speechmani.base import StrPath
-from speechmani.features import SAMPLE_RATE, SetupError, model_folder, weights_digest
+from speechmani.features import SAMPLE_RATE, SetupError, model_folder, onnx_session, weights_digest
 
 HUB_NAME = "onnx-community/pyannote-segmentation-3.0"
 REVISION = "733a93b6473d019a773298e08cefa686894b1854"
@@ -59,15 +58,8 @@ class Segmenter:
 
 @lru_cache(maxsize=1)
 def _load(segmenter: Segmenter) -> Any:
-    # Otherwise the import alone stores an identifier of this computer, and reports to Microsoft.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # Our own workers share out the cores.
     try:
-        return onnxruntime.InferenceSession(segmenter.weights, options, ["CPUExecutionProvider"])
+        return onnx_session(segmenter.weights)
     except Exception as error:  # Its errors have no other class in common.
         raise SetupError(
             f"{segmenter.weights}: this is damaged, or no ONNX file. Download {HUB_NAME} again."

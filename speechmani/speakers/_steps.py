@@ -138,7 +138,7 @@ class Analyser:
             return str(error).removeprefix(f"{recording.path}: ")
         own = slice(rows.start - first, rows.stop - first)
         dtype = step_type(self.encoder.width if self.encoder else 0)
-        networks = self.segmenter.key, self.encoder and self.encoder.key
+        networks = self.segmenter.key, self.encoder and (self.encoder.key, self.encoder.runtime)
         key = digest("steps", _FORMAT, networks, self.hop_s, own, samples.tobytes())
         entry = passing_entry(key, (own.stop - own.start, dtype.itemsize // 4))
         if recording.samples is not None:
@@ -168,7 +168,7 @@ class Analyser:
             chunk["cepstra"] = cepstra.reshape(len(chunk), _FRAMES, STRIDE, -1).mean(axis=2)
             if self.encoder:
                 # Later layers know more about the phones, and less about the voice.
-                frames = self.encoder.network(spectra, layers=range(1, 2))
+                frames = self.encoder.network(range(1, 2))(spectra)
                 chunk["encoded"] = frames.reshape(len(chunk), _FRAMES, -1).mean(axis=1)
         return steps
 

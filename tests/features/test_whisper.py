@@ -22,13 +22,15 @@ def test_the_network_agrees_with_transformers(whisper):
     with torch.inference_mode():
         layers = encoder(spectra.input_features, output_hidden_states=True).hidden_states[2:5]
         expected = torch.nn.functional.layer_norm(torch.cat(layers), [512]).mean(0).numpy()
-    found = whisper.network(whisper_spectra(samples, 8000.0))
+    found = whisper.network()(whisper_spectra(samples, 8000.0))
     cosines = (
         np.vecdot(found, expected)
         / np.linalg.norm(found, axis=1)
         / np.linalg.norm(expected, axis=1)
     )
-    assert cosines.min() > 0.999
+    # Ours rounds to 8 bits.
+    assert cosines.mean() > 0.998
+    assert cosines.min() > 0.97
 
 
 @pytest.mark.usefixtures("whisper")

@@ -60,30 +60,29 @@ class WhisperEncoder:
     key: str
     chunk_and_margin_s: tuple[float, float]
 
-    runtime = ""
+    runtime = "8-bit"
     width = WIDTH
     hop = STRIDE * HOP
     reach = 0  # A frame is centred on its first sample.
 
-    @property
-    def network(self) -> WhisperNetwork:
+    def network(self, layers: range = LAYERS) -> WhisperNetwork:
         with _loading:
-            return _load(self)
+            return _load(self, layers)
 
     def encode(
         self, samples: Iterable[np.ndarray], count: int, top_hz: float
     ) -> Iterator[np.ndarray]:
         def run(window: np.ndarray) -> np.ndarray:
             window = np.pad(window, (0, max(0, WINDOW - len(window))))
-            return self.network(whisper_spectra(window, top_hz))
+            return self.network()(whisper_spectra(window, top_hz))
 
         return in_chunks(run, self, samples, count, self.chunk_and_margin_s)
 
 
-@lru_cache(maxsize=1)
-def _load(encoder: WhisperEncoder) -> WhisperNetwork:
+@lru_cache(maxsize=2)
+def _load(encoder: WhisperEncoder, layers: range) -> WhisperNetwork:
     try:
-        return WhisperNetwork.read(encoder.weights)
+        return WhisperNetwork.read(encoder.weights, layers)
     except (SafetensorError, KeyError, ValueError) as error:
         raise SetupError(
             f"{encoder.name}: these are not the weights of whisper-base, or they are damaged "

@@ -1,15 +1,15 @@
-"""The first layers of Whisper's encoder (Radford and others 2022), as NumPy matrix products."""
+"""The first layers of Whisper's encoder (Radford and others 2022), on ONNX Runtime."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from safetensors import safe_open
 
+from speechmani.features._onnx import OnnxGraph
 from speechmani.features._spectra import HOP, SAMPLE_RATE, MelSpectrogram, mel_filters
 
 LAYERS = range(2, 5)
@@ -40,69 +40,17 @@ def _spectrogram(top_hz: float) -> MelSpectrogram:
 
 
 @dataclass(frozen=True, eq=False)
-class _Affine:
-    matrix: np.ndarray
-    bias: np.ndarray
-
-    def __call__(self, rows: np.ndarray) -> np.ndarray:
-        product = rows @ self.matrix
-        product += self.bias
-        return product
-
-    def after_norm(self, gain: np.ndarray, shift: np.ndarray) -> "_Affine":
-        """The same map with a layer norm's gain and shift folded in."""
-        return _Affine(gain[:, None] * self.matrix, shift @ self.matrix + self.bias)
-
-
-@dataclass(frozen=True, eq=False)
-class _Layer:
-    queries_keys_values: _Affine
-    mix_heads: _Affine
-    widen: _Affine
-    narrow: _Affine
-
-    @classmethod
-    def of(cls, weights: Mapping[str, np.ndarray]) -> Self:
-        def affine(name: str) -> _Affine:
-            matrix = np.ascontiguousarray(weights[f"{name}.weight"].T)
-            return _Affine(matrix, weights.get(f"{name}.bias", np.zeros(WIDTH, np.float32)))
-
-        def norm(name: str) -> tuple[np.ndarray, np.ndarray]:
-            return weights[f"{name}_layer_norm.weight"], weights[f"{name}_layer_norm.bias"]
-
-        queries, keys, values = (affine(f"self_attn.{each}_proj") for each in "qkv")
-        scale = (WIDTH // HEADS) ** -0.5
-        together = _Affine(
-            np.hstack([scale * queries.matrix, keys.matrix, values.matrix]),
-            np.hstack([scale * queries.bias, keys.bias, values.bias]),
-        )
-        return cls(
-            together.after_norm(*norm("self_attn")),
-            affine("self_attn.out_proj"),
-            affine("fc1").after_norm(*norm("final")),
-            affine("fc2"),
-        )
-
-    def __call__(self, frames: np.ndarray) -> np.ndarray:
-        heads = self.queries_keys_values(_standardised(frames)).reshape(len(frames), 3, HEADS, -1)
-        attended = [_attention(*head) for head in heads.transpose(2, 1, 0, 3)]
-        frames = frames + self.mix_heads(np.hstack(attended))
-        return frames + self.narrow(_gelu(self.widen(_standardised(frames))))
-
-
-@dataclass(frozen=True, eq=False)
 class WhisperNetwork:
-    """Two convolutions, a table of positions and the transformer layers up to the last of `LAYERS`.
+    """Two convolutions, a table of positions and the transformer layers up to the last wanted.
 
     Whisper itself pads all sound to 30 s. This does not, so a word costs only its own length.
     """
 
-    convolutions: tuple[_Affine, _Affine]
+    session: Any
     positions: np.ndarray
-    layers: tuple[_Layer, ...]
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, layers: range = LAYERS) -> Self:
         """Read what is needed of a ``model.safetensors`` in the layout of Transformers."""
         with safe_open(path, framework="numpy") as file:
             names = file.keys()
@@ -115,48 +63,61 @@ class WhisperNetwork:
                     if name.startswith(prefix)
                 }
 
-            first, second = (
-                _Affine(np.ascontiguousarray(each["weight"].reshape(WIDTH, -1).T), each["bias"])
-                for each in map(under, ("conv1", "conv2"))
-            )
-            layers = tuple(_Layer.of(under(f"layers.{number}")) for number in range(LAYERS[-1]))
-            return cls((first, second), under("embed_positions")["weight"], layers)
+            positions = under("embed_positions")["weight"]
+            if positions.shape[1] != WIDTH:
+                raise ValueError(f"its frames have {positions.shape[1]} values, not {WIDTH}")
+            graph = OnnxGraph({"spectra": [1, None, BANDS], "positions": [None, WIDTH]})
+            frames = graph("Transpose", "spectra", perm=[0, 2, 1])
+            for weights, stride in ((under("conv1"), 1), (under("conv2"), STRIDE)):
+                kernel, bias = weights["weight"], weights["bias"]
+                frames = graph("Conv", frames, kernel, bias, pads=[1, 1], strides=[stride])
+                frames = graph("Gelu", frames)
+            frames = graph("Add", graph("Transpose", frames, perm=[0, 2, 1]), "positions")
+            wanted = []
+            for number in range(1, layers[-1] + 1):
+                frames = _layer(graph, frames, under(f"layers.{number - 1}"))
+                if number in layers:
+                    wanted.append(_standardised(graph, frames))
+        return cls(graph.session(graph("Mean", *wanted)), positions)
 
-    def __call__(self, spectra: np.ndarray, layers: range = LAYERS) -> np.ndarray:
+    def __call__(self, spectra: np.ndarray) -> np.ndarray:
         """Frames of at most 30 s of `whisper_spectra`. Frame j is centred on the spectrum 2j."""
-        frames = spectra
-        for convolve, stride in zip(self.convolutions, (1, STRIDE), strict=True):
-            triples = sliding_window_view(np.pad(frames, ((1, 1), (0, 0))), 3, axis=0)[::stride]
-            frames = _gelu(convolve(triples.reshape(len(triples), -1)))
-        frames += self.positions[: len(frames)]
-        total = np.zeros_like(frames)
-        for number, layer in enumerate(self.layers[: layers[-1]], start=1):
-            frames = layer(frames)
-            if number in layers:
-                total += _standardised(frames)
-        return total / len(layers)
+        positions = self.positions[: -(-len(spectra) // STRIDE)]
+        inputs = {"spectra": spectra[None].astype(np.float32), "positions": positions}
+        frames: np.ndarray = self.session.run(None, inputs)[0][0]
+        return frames
 
 
-def _attention(queries: np.ndarray, keys: np.ndarray, values: np.ndarray) -> np.ndarray:
-    weights = queries @ keys.T
-    weights -= weights.max(axis=1, keepdims=True)
-    np.exp(weights, out=weights)
-    return weights @ values / weights.sum(axis=1, keepdims=True)
+def _layer(graph: OnnxGraph, frames: str, weights: Mapping[str, np.ndarray]) -> str:
+    def affine(*names: str) -> tuple[np.ndarray, np.ndarray]:
+        biases = [weights.get(f"{name}.bias", np.zeros(WIDTH, np.float32)) for name in names]
+        return np.hstack([weights[f"{name}.weight"].T for name in names]), np.hstack(biases)
+
+    def after_norm(norm: str, frames: str, matrix: np.ndarray, bias: np.ndarray) -> str:
+        gain, shift = weights[f"{norm}_layer_norm.weight"], weights[f"{norm}_layer_norm.bias"]
+        folded = gain[:, None] * matrix, shift @ matrix + bias
+        return _product(graph, _standardised(graph, frames), *folded)
+
+    together = after_norm("self_attn", frames, *affine(*(f"self_attn.{n}_proj" for n in "qkv")))
+    heads = graph.several(3, "Split", together, axis=-1)
+    attended = graph("MultiHeadAttention", *heads, num_heads=HEADS)
+    frames = graph("Add", frames, _product(graph, attended, *affine("self_attn.out_proj")))
+    widened = graph("Gelu", after_norm("final", frames, *affine("fc1")))
+    return graph("Add", frames, _product(graph, widened, *affine("fc2")))
 
 
-def _standardised(frames: np.ndarray) -> np.ndarray:
-    centred = frames - frames.mean(axis=1, keepdims=True)
-    centred /= np.sqrt(np.vecdot(centred, centred) / WIDTH + 1e-5)[:, None]
-    return centred
+def _product(graph: OnnxGraph, frames: str, matrix: np.ndarray, bias: np.ndarray) -> str:
+    """``frames @ matrix + bias`` in 8-bit arithmetic, which is up to three times as quick.
+
+    Each frame has a scale of its own, or a few large ones would use up the range of the rest.
+    """
+    tiny = np.array(1e-9, np.float32)
+    steps = np.abs(matrix).max(axis=0) / 127 + tiny
+    peaks = graph("Add", graph("ReduceMax", graph("Abs", frames), axes=[-1]), tiny)
+    rounded = np.round(matrix / steps).astype(np.int8)
+    product = graph("DynamicQuantizeMatMul", graph("Div", frames, peaks), rounded, steps)
+    return graph("Add", graph("Mul", product, peaks), bias)
 
 
-def _gelu(values: np.ndarray) -> np.ndarray:
-    """x·Φ(x), in place. The logistic form is within 0.0005 of it, and much quicker than erf."""
-    gate = values * values
-    gate *= -0.0713548
-    gate -= 1.5957691
-    gate *= values
-    np.exp(np.minimum(gate, 80, out=gate), out=gate)
-    gate += 1
-    values /= gate
-    return values
+def _standardised(graph: OnnxGraph, frames: str) -> str:
+    return graph("LayerNormalization", frames, np.ones(WIDTH, np.float32))

@@ -76,7 +76,7 @@ def _examples(
         phrases.append(phrase)
         if (most_s := most_s - phrase.duration_s) < 0:
             break
-    random, whisper = np.random.default_rng(seed), encoder.find_encoder().network
+    random, whisper = np.random.default_rng(seed), encoder.find_encoder().network()
     augmentations = [
         Augmentation(),
         *(Augmentation.at_random(random, 1.3) for _ in range(AUGMENTATIONS)),
