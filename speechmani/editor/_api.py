@@ -73,7 +73,8 @@ class Api:
                 folder = {"name": session.corpus.root.name, "folder_key": self._folder_key}
                 return folder | {"unit": session.unit}
             case "recordings":
-                return [self._summary(snapshot) for snapshot in session.documents.values()]
+                summaries = map(self._summary, session.documents.values())
+                return [each for each in summaries if each["speakers"]]
             case "tokens":
                 return overviews.gallery(session, query.get("phone"))
             case "vowel-chart":
@@ -135,7 +136,7 @@ class Api:
             "name": recording.name,
             "duration": recording.duration_s,
             "checked": counts.checked / max(counts.checked + counts.left, 1),
-            "speakers": [speaker or recording.speaker for speaker in snapshot.speakers],
+            "speakers": [s or recording.speaker for s in snapshot.speakers if snapshot.wants(s)],
         }
 
     def _annotation(self, place: Place) -> dict[str, Any]:

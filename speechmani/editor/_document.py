@@ -12,6 +12,7 @@ from speechmani.corpus import (
     LEVELS,
     Annotation,
     Draft,
+    Level,
     Recording,
     Results,
     Tier,
@@ -23,10 +24,22 @@ from speechmani.editor._patches import tiled
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """A recording with its annotation. It never changes, so reading never waits for a write."""
+    """A recording with its annotation. It never changes, so reading never waits for a write.
+
+    The speakers who are `left_out` are shown beside the others, but are no part of the work.
+    """
 
     recording: Recording
     other_tiers: tuple[Tier, ...]
+    left_out: frozenset[str]
+
+    def wants(self, speaker: str) -> bool:
+        return (speaker or self.recording.speaker) not in self.left_out
+
+    def spoken(self, level: Level) -> list[Segment]:
+        """The wanted speakers' items, without the pauses."""
+        items = self.recording.annotation[level]
+        return [item for item in items if not is_silence(item.label) and self.wants(item.speaker)]
 
     @cached_property
     def tiers(self) -> dict[TierKey, list[Segment]]:
@@ -53,8 +66,8 @@ class Snapshot:
 class Document:
     """Any thread may use it. `problem` says why its files cannot be read at present."""
 
-    def __init__(self, results: Results, recording: Recording) -> None:
-        self._results, self.original = results, recording
+    def __init__(self, results: Results, recording: Recording, left_out: frozenset[str]) -> None:
+        self._results, self.original, self._left_out = results, recording, left_out
         self._lock = threading.Lock()
         self._stamp = self._stamp_now()
         self.problem: str | None = None
@@ -108,7 +121,7 @@ class Document:
         others = tuple(
             t for t in draft.other_tiers if not t.points and _labelled(t.segments) != phones
         )
-        self.snapshot = Snapshot(self.original.with_annotation(annotation), others)
+        self.snapshot = Snapshot(self.original.with_annotation(annotation), others, self._left_out)
 
     def _stamp_now(self) -> list[object]:
         path = self._results.folder / self.original.name

@@ -18,9 +18,9 @@ class Documents(Mapping[str, Snapshot]):
     recording last changed, and `corrected` when a person last changed it.
     """
 
-    def __init__(self, corpus: Corpus, results: Results) -> None:
+    def __init__(self, corpus: Corpus, results: Results, left_out: frozenset[str]) -> None:
         self._results = results
-        self._documents = {each.name: Document(results, each) for each in corpus.recordings}
+        self._documents = {r.name: Document(results, r, left_out) for r in corpus.recordings}
         self._news = threading.Condition()
         self._writing = threading.RLock()
         self.revision = self.latest_change = self.latest_correction = self._table_revision = 0

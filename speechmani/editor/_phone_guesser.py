@@ -14,14 +14,13 @@ from speechmani.corpus import (
     Recording,
     TierKey,
     around_middle,
-    excerpts,
     in_order,
     overlaid,
     overlapping,
     overlay,
     runs,
 )
-from speechmani.editor._excerpts import are_same_sounds, holding, into, out_of
+from speechmani.editor._excerpts import are_same_sounds, holding, into, out_of, to_hear
 from speechmani.editor._patches import SAME_TIME_S, gap, is_gap
 from speechmani.features import token_vectors
 from speechmani.phones import PhoneLabeller
@@ -30,8 +29,8 @@ from speechmani.phones import PhoneLabeller
 class PhoneGuesser:
     """It revises the guesses that a draft has, and adds none anywhere else."""
 
-    def __init__(self, corpus: Corpus, labeller: PhoneLabeller) -> None:
-        self._corpus, self._labeller = corpus, labeller
+    def __init__(self, corpus: Corpus, labeller: PhoneLabeller, left_out: frozenset[str]) -> None:
+        self._corpus, self._labeller, self._left_out = corpus, labeller, left_out
         self._tokens = {
             r.name: Annotation(phones=tuple(s for s in r.segments if s.label == UNKNOWN))
             for r in corpus.recordings
@@ -51,7 +50,7 @@ class PhoneGuesser:
 
     def learn(self, recordings: Mapping[str, Recording]) -> bool:
         """Learn from these recordings, at first all of them. Say whether they held anything new."""
-        new = {name: list(excerpts(self._labels_only(each))) for name, each in recordings.items()}
+        new = {n: to_hear(self._labels_only(r), self._left_out) for n, r in recordings.items()}
         had = {e.name: e for name in new for e in self._excerpts.get(name, ())}
         now = [each for own in new.values() for each in own]
         if not are_same_sounds(now, had.values()):

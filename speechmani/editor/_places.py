@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from speechmani.base import Segment
-from speechmani.corpus import Level, TierKey, around_middle, is_silence, normalise, overlapping
+from speechmani.corpus import Level, TierKey, around_middle, normalise, overlapping
 from speechmani.editor._document import Snapshot
 from speechmani.editor._learner import Place
 from speechmani.editor._patches import gap
@@ -31,8 +31,7 @@ class Token:
 
 def tokens_at(snapshots: Snapshots, level: Level) -> Iterator[Token]:
     for name, snapshot in snapshots.items():
-        spoken = (item for item in snapshot.recording.annotation[level] if item.label)
-        yield from (Token(name, s.speaker, level, s) for s in spoken if not is_silence(s.label))
+        yield from (Token(name, s.speaker, level, s) for s in snapshot.spoken(level))
 
 
 def next_place(snapshots: Snapshots, level: Level, avoided: Sequence[Place]) -> Place | None:
@@ -42,7 +41,7 @@ def next_place(snapshots: Snapshots, level: Level, avoided: Sequence[Place]) -> 
             f"{name}\0{key.speaker}": tier
             for name, snapshot in snapshots.items()
             for key, tier in snapshot.tiers.items()
-            if key.level == level
+            if key.level == level and snapshot.wants(key.speaker)
         }
         found = next_stretch(
             tiers, ((f"{p.recording}\0{p.speaker}", p.start, p.end) for p in avoided)
@@ -85,6 +84,7 @@ def utterances_around(snapshots: Snapshots, place: Place, only_unchecked: bool) 
         token
         for name, snapshot in snapshots.items()
         for token in _utterances(name, snapshot)
+        if snapshot.wants(token.speaker)
         if not (only_unchecked and token.interval.is_trusted and token.interval.label)
     ]
     rows.sort(key=_order)

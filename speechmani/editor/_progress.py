@@ -53,15 +53,14 @@ class Counts:
 
 
 def counts_of(snapshot: Snapshot, unit: Unit) -> Counts:
-    annotation = snapshot.recording.annotation
-    spoken = [item for item in annotation[unit] if not is_silence(item.label)]
+    spoken = snapshot.spoken(unit)
     if unit == "words":
         texts = {s: snapshot.tiers.get(TierKey(s, "utterances"), []) for s in snapshot.speakers}
         guesses = (word for word in spoken if word.source == "predicted")
         left = [
             w for w in guesses if not ((u := around_middle(texts[w.speaker], w)) and u.is_trusted)
         ]
-        checked = sum(len(words_of(s.label)) for s in annotation.utterances if s.is_trusted)
+        checked = sum(len(words_of(s.label)) for s in snapshot.spoken("utterances") if s.is_trusted)
     else:
         left = [item for item in spoken if not item.is_trusted]
         checked = len(spoken) - len(left)

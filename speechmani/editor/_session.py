@@ -67,12 +67,14 @@ class _Memory:
 
 
 class Session:
-    """Any thread may call it."""
+    """Any thread may call it. No model hears the speakers who are `left_out`."""
 
-    def __init__(self, corpus: Corpus, results: Results, models: Models) -> None:
+    def __init__(
+        self, corpus: Corpus, results: Results, models: Models, left_out: frozenset[str]
+    ) -> None:
         self.corpus, self.results = corpus, results
-        self.documents = Documents(corpus, results)
-        self.phones = PhoneGuesser(corpus, models.labeller)
+        self.documents = Documents(corpus, results, left_out)
+        self.phones = PhoneGuesser(corpus, models.labeller, left_out)
         self._memory_path = results.folder / RECORD_FOLDER / "editor.json"
         try:
             self._memory = msgspec.json.decode(self._memory_path.read_bytes(), type=_Memory)
@@ -82,12 +84,11 @@ class Session:
         self._counts = WeakKeyDictionary[Snapshot, Counts]()
         self._vocabulary: tuple[int, Vocabulary] | None = None
         self._editing = Lock()
-        self._sentences, self._realigner = (
-            models.sentences,
-            Realigner(self.documents, models.aligner),
-        )
-        texts = [TextGuesser(corpus, models.transcriber)] if models.transcriber else []
-        self.learner = Learner(self.documents, [*texts, self.phones])
+        self._sentences = models.sentences
+        self._realigner = Realigner(self.documents, models.aligner)
+        self.texts = models.transcriber and TextGuesser(corpus, models.transcriber, left_out)
+        guessers = [self.texts, self.phones] if self.texts else [self.phones]
+        self.learner = Learner(self.documents, guessers)
 
     def edit(self, edits: Sequence[Edit]) -> dict[str, Any]:
         """Save the edits, with one write for each recording. One that comes twice counts once.

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from speechmani.base import PAUSE, Segment
-from speechmani.corpus import Annotation, Corpus, Recording, excerpts, overlaid, overlay
-from speechmani.editor._excerpts import are_same_sounds, holding, into, out_of
+from speechmani.corpus import Annotation, Corpus, Recording, overlaid, overlay
+from speechmani.editor._excerpts import are_same_sounds, holding, into, out_of, to_hear
 from speechmani.editor._realigner import inside, with_inside
 from speechmani.phones import Transcriber
 
@@ -13,8 +13,8 @@ from speechmani.phones import Transcriber
 class TextGuesser:
     """It revises the text of drafts in which nothing is checked yet, and keeps their times."""
 
-    def __init__(self, corpus: Corpus, transcriber: Transcriber) -> None:
-        self._corpus, self._transcriber = corpus, transcriber
+    def __init__(self, corpus: Corpus, transcriber: Transcriber, left_out: frozenset[str]) -> None:
+        self._corpus, self._transcriber, self._left_out = corpus, transcriber, left_out
         self._excerpts: dict[str, list[Recording]] = {}
 
     def has_guesses(self, recording: Recording) -> bool:
@@ -22,7 +22,7 @@ class TextGuesser:
 
     def learn(self, recordings: Mapping[str, Recording]) -> bool:
         """Learn from these recordings, at first all of them. Say whether they held anything new."""
-        new = {name: list(excerpts(_transcripts(each))) for name, each in recordings.items()}
+        new = {name: to_hear(_transcripts(r), self._left_out) for name, r in recordings.items()}
         had = {e.name: e for name in new for e in self._excerpts.get(name, ())}
         now = [each for own in new.values() for each in own]
         if not are_same_sounds(now, had.values()):

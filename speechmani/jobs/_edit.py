@@ -13,6 +13,7 @@ from speechmani.base import (
     StrPath,
     TrainingOptions,
     TranscribingOptions,
+    as_list,
     chosen,
     warn,
 )
@@ -20,9 +21,11 @@ from speechmani.corpus import (
     Annotation,
     Corpus,
     Inventory,
+    Recording,
     Results,
     TierKey,
     Word,
+    by_turn,
     has_results,
     is_silence,
     known_sounds,
@@ -80,9 +83,12 @@ def edit(
             corpus, options, TrainingOptions, always=has_texts, quiet=not had_results
         ) as opened:
             results = Results(folder, opened.whole.recordings)
-            stored = results.write([])  # It refuses a folder in which work could be lost.
-            whole = _with_voices_apart(opened, stored, options)
-        server.start(session := Session(whole, results, _models(whole, stored, folder, options)))
+            whole, newly_sorted = _with_voices_sorted(opened, results, options)
+            stored = results.write(newly_sorted)  # It refuses a folder in which work could be lost.
+        speakers = {each.speaker for each in by_turn(opened.whole).recordings}
+        left_out = frozenset(name for name in speakers if not opened.wants(name))
+        session = Session(whole, results, _models(whole, stored, folder, options), left_out)
+        server.start(session)
     except BaseException:
         server.stop()
         raise
@@ -93,16 +99,24 @@ def edit(
     return editor
 
 
-def _with_voices_apart(
-    opened: OpenCorpus, stored: Mapping[str, Annotation], options: TrainingOptions
-) -> Corpus:
-    """As `label` does, take each recording by itself if its voice cannot be sorted."""
-    whole = opened.whole
-    if opened.is_transcribed or any(annotation.turns for annotation in stored.values()):
-        return whole
-    sort_voices(opened, options)
-    apart = {r.name: r for r in opened.whole.recordings if r.speaker_status == "unsorted"}
-    return replace(whole, recordings=tuple(apart.get(r.name, r) for r in whole.recordings))
+def _with_voices_sorted(
+    opened: OpenCorpus, results: Results, options: TrainingOptions
+) -> tuple[Corpus, list[Recording]]:
+    """The corpus with the speakers that `label` would find, and the recordings that got turns."""
+    corpus = opened.whole
+    opened.use(results.corrected(corpus))
+    if without_turns := {each.name for each in opened.whole.recordings if not each.turns}:
+        finding = sort_voices(opened, options)
+    elif wanted := as_list(options.get("speaker")):
+        opened.keep_to(wanted)
+    heard = opened.whole.recordings
+    if newly_sorted := [each for each in heard if each.turns and each.name in without_turns]:
+        warn(f"{finding} The results now have tiers for each speaker.".strip())
+    named = (
+        replace(given, speaker=each.speaker, speaker_status=each.speaker_status)
+        for given, each in zip(corpus.recordings, heard, strict=True)
+    )
+    return replace(corpus, recordings=tuple(named)), newly_sorted
 
 
 def _models(
