@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 from common.corpora import timit_folds, timit_recordings, unlabelled
+from common.error_estimates import FEWEST_FOR_ESTIMATE, Estimate, estimates_row, outcomes
 from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 from rapidfuzz.distance import Levenshtein
@@ -13,17 +14,14 @@ from rapidfuzz.distance import Levenshtein
 from speechmani import PhoneLabeller, read_corpus
 from speechmani.base import PAUSE, Segment
 from speechmani.corpus import is_silence, overlay
-from speechmani.editor import MOST_REVIEWS, Outcome, estimated_error, outcomes
+from speechmani.editor import Outcome
 from speechmani.phones import next_stretch
 
 GOAL = 0.9
 TOLERANCE_S = 0.02
-FEWEST_FOR_ESTIMATE = 30
 REFITS = 40
 """The editor refits after every edit. The replay saves time by doing so about this often in all."""
 
-Estimate = tuple[float, float]
-"""The error rate of the unchecked phones as the editor estimates it, and as it is."""
 Tiers = dict[str, list[Segment]]
 Curve = list[tuple[int, float]]
 """The actions taken so far, and the share of the corpus's phones that are then right."""
@@ -79,20 +77,6 @@ def main(recipe: Recipe) -> None:
             f"from the truth are in points.",
             rows,
         )
-
-
-def estimates_row(name: str, estimates: Sequence[Estimate]) -> dict[str, object]:
-    estimated, true = 100 * np.array(estimates).T
-    distances = np.abs(estimated - true)
-    return {
-        "corpus": name,
-        "estimates": len(distances),
-        "first (truth)": f"{estimated[0]:.1f} ({true[0]:.1f})",
-        "last (truth)": f"{estimated[-1]:.1f} ({true[-1]:.1f})",
-        "mean distance": f"{distances.mean():.1f}",
-        "largest": f"{distances.max():.1f}",
-        "within 5 points": f"{np.mean(distances <= 5):.0%}",
-    }
 
 
 def tiled(segments: Sequence[Segment], duration_s: float) -> list[Segment]:
@@ -161,23 +145,26 @@ def following_next(
             passed.append(place)
             continue
         seen = centred_in(draft[name], right[0].start, right[-1].end)
+        guesses = [each for each in spoken(seen) if not each.is_trusted]
+        found += outcomes(guesses, labels_of(spoken(right)), unchecked(draft))
         draft[name] = overlay([each for each in draft[name] if each not in seen], right)
         checked[name] = overlay(checked[name], right)
         if (unlearned := unlearned + len(right)) >= between_refits:
             draft, unlearned = draft_of(labeller.update(checked)), 0
-        guesses = [each for each in spoken(seen) if not each.is_trusted]
-        found += outcomes(guesses, labels_of(spoken(right)))
         if len(found) >= FEWEST_FOR_ESTIMATE:
-            estimates.append(estimate(truth, draft, found[-MOST_REVIEWS:]))
+            estimates.append(estimate(truth, draft, found))
         yield actions_between(seen, right), share_right(truth, draft)
+
+
+def unchecked(draft: Tiers) -> list[Segment]:
+    return [each for tier in draft.values() for each in spoken(tier) if not each.is_trusted]
 
 
 def estimate(truth: Tiers, draft: Tiers, found: Sequence[Outcome]) -> Estimate:
     """What is checked is right, so all the errors lie in the rest."""
-    left = [each for tier in draft.values() for each in spoken(tier) if not each.is_trusted]
+    left, every = unchecked(draft), sum(len(spoken(tier)) for tier in draft.values())
     errors = (1 - share_right(truth, draft)) * sum(len(spoken(tier)) for tier in truth.values())
-    doubt = sum(1 - (each.confidence or 0) for each in left)
-    return estimated_error(found, len(left), doubt), errors / len(left)
+    return Estimate.of(found, every - len(left), left, errors)
 
 
 def until_goal(steps: Iterator[tuple[int, float]]) -> Curve:

@@ -3,75 +3,84 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
+from common.error_estimates import FEWEST_FOR_ESTIMATE, Estimate, estimates_row, outcomes
 from common.recipe import Recipe, run
-from common.typing_keys import completed, corrected, typed
-from protocol_w import STARTING_SIZE, Language
+from common.typing_keys import Offers, completed, corrected, typed
+from matplotlib.figure import Figure
+from protocol_w import STARTING_SIZE, mboshi_language
 from rapidfuzz.distance import Levenshtein
 
-from speechmani import Segment, read_corpus
-from speechmani.corpus import Recording, read_table
-from speechmani.editor import Vocabulary
+from speechmani import Segment
+from speechmani.corpus import Recording
+from speechmani.editor import Outcome, Vocabulary, errors_in
 
-CORRECTED, BETWEEN_UPDATES = 300, 50
+CORRECTED, BETWEEN_UPDATES, LEFT = 300, 50, 300
+"""The last are never corrected. They stand for the rest of the corpus, whose error is estimated."""
 SURE = 0.75
 """The editor puts the caret after the first word that has less confidence than this."""
+WAYS = "typing with offered words", "correcting without them", "correcting"
 
 
 def main(recipe: Recipe) -> None:
-    folder = recipe.corpus("mboshi")
-    table = read_table(folder / "transcripts.tsv", ["file", "set", "text"])
-    corpus, texts = read_corpus(folder / "audio"), {row["file"]: row["text"] for row in table}
-    sizes = (10, 6, 3) if recipe.quick else (STARTING_SIZE, CORRECTED, BETWEEN_UPDATES)
-    if recipe.quick:
-        corpus = replace(corpus, recordings=corpus.recordings[::30])
-    language = Language(corpus, texts, {row["file"] for row in table if row["set"] == "test"})
-    start = language.spread(sizes[0])
+    folder, language = recipe.corpus("mboshi"), mboshi_language(recipe)
+    texts, sentences = language.texts, folder / "sentences.txt"
+    sizes = (10, 8, 4, 4) if recipe.quick else (STARTING_SIZE, CORRECTED, BETWEEN_UPDATES, LEFT)
+    start_size, size, batch_size, left_size = sizes
+    start = language.spread(start_size)
     rest = [each for each in language.train if each not in start]
-    order = [rest[n] for n in np.random.default_rng(0).permutation(len(rest))[: sizes[1]]]
+    rest = [rest[n] for n in np.random.default_rng(0).permutation(len(rest))]
+    order, never = rest[:size], rest[-left_size:]
 
-    def transcribed(recordings: list[Recording]) -> list[Recording]:
-        return [
-            replace(r, utterances=(Segment(0.0, r.duration_s, texts[r.name]),)) for r in recordings
-        ]
+    def transcribed(recording: Recording) -> Recording:
+        said = Segment(0.0, recording.duration_s, texts[recording.name])
+        return replace(recording, utterances=(said,))
 
+    use = "ignore" if recipe.quick else "auto"
     transcriber = language.fitted(
-        start,
-        spelling=folder / "spelling.txt",
-        text=[folder / "sentences.txt"],
-        unlabelled="ignore",
+        start, spelling=folder / "spelling.txt", text=[sentences], unlabelled=use
     )
-    transcriber.listen(replace(corpus, recordings=(*transcribed(start), *order)), language.frames)
-    known = [
-        *(folder / "sentences.txt").read_text("utf-8").splitlines(),
-        *(texts[r.name] for r in start),
-    ]
-    rows, total = [], Counter[str]()
-    for first in range(0, len(order), sizes[2]):
-        batch, counts = order[first : first + sizes[2]], Counter[str]()
+    known = [*sentences.read_text("utf-8").splitlines(), *(texts[r.name] for r in start)]
+    checked = sum(len(texts[r.name].split()) for r in start)
+    batches, found, estimates = dict[str, Counter[str]](), list[Outcome](), []
+    for first in range(0, size, batch_size):
+        batch, counts = order[first : first + batch_size], Counter[str]()
         if first:
-            transcriber.update(transcribed(order[first - sizes[2] : first]))
-        drafts = transcriber.transcribe_recordings(batch, timed=False).annotations
-        for recording in batch:
-            counts.update(
-                keys(drafts[recording.name].words, texts[recording.name], Vocabulary(known))
-            )
-            known.append(texts[recording.name])
-        rows.append(row(f"{first + 1} to {first + len(batch)}", counts))
-        total.update(counts)
+            transcriber.update(map(transcribed, order[first - batch_size : first]))
+        drafts = transcriber.transcribe_recordings([*batch, *never], timed=False).annotations
+        left = [word for r in never for word in drafts[r.name].words]
+        errors = sum(sum(errors_in(drafts[r.name].words, texts[r.name].split())) for r in never)
+        for name in (recording.name for recording in batch):
+            readings = (transcriber.readings(name, s.start, s.end) for s in drafts[name].utterances)
+            heard = {word for own in readings for text in own for word in text.split()}
+            offers = cache(partial(Vocabulary(known).offers, heard=heard))
+            counts.update(keys(drafts[name].words, texts[name], offers))
+            known.append(texts[name])
+            checked += len(texts[name].split())
+            found += outcomes(drafts[name].words, texts[name].split(), left)
+            if len(found) >= FEWEST_FOR_ESTIMATE:
+                estimates.append(Estimate.of(found, checked, left, errors))
+        batches[f"{first + 1} to {first + len(batch)}"] = counts
+    recipe.figure(figure(batches))
+    batches["all"] = sum(batches.values(), Counter())
     recipe.table(
-        f"Keys to get {len(order)} Mboshi sentences right, as a share of the keys to type them. "
-        f"The model starts from {sizes[0]} transcribed sentences and the text, without the bare "
-        f"audio, and learns after every {sizes[2]}. The replayed user makes no slips and always "
-        f"sees the shortest way. A tone mark is a key of its own, and arrows and Enter count too.",
-        [*rows, row("all", total)],
+        f"Keys to get {size} Mboshi sentences right, as a share of the keys to type them. The "
+        f"model starts from {start_size} transcribed sentences, the text and the bare audio, and "
+        f"learns after every {batch_size}. The replayed user makes no slips and always sees the "
+        f"shortest way. A tone mark is a key of its own, and arrows and Enter count too.",
+        [row(name, counts) for name, counts in batches.items()],
+    )
+    recipe.table(
+        f"The editor's estimate of the error rate (%) of the words of {left_size} other sentences, "
+        f"after each sentence of that replay. Distances from the truth are in points.",
+        [estimates_row("W", estimates)],
     )
 
 
-def keys(draft: Sequence[Segment], text: str, vocabulary: Vocabulary) -> dict[str, int]:
-    words, truth, offers = [word.label for word in draft], text.split(), cache(vocabulary.offers)
+def keys(draft: Sequence[Segment], text: str, offers: Offers) -> dict[str, int]:
+    words, truth = [word.label for word in draft], text.split()
     doubtful = (n for n, word in enumerate(draft) if (word.confidence or 1) < SURE)
     caret = next(doubtful, len(words) - 1)
     return {
@@ -85,12 +94,22 @@ def keys(draft: Sequence[Segment], text: str, vocabulary: Vocabulary) -> dict[st
 
 
 def row(name: str, counts: Counter[str]) -> dict[str, object]:
-    ways = "typing with offered words", "correcting without them", "correcting"
     return {
         "sentences": name,
         "wrong words (%)": f"{100 * counts['wrong'] / counts['words']:.0f}",
         "keys to type": counts["typing"],
-    } | {f"{way} (%)": f"{100 * counts[way] / counts['typing']:.1f}" for way in ways}
+    } | {f"{way} (%)": f"{100 * counts[way] / counts['typing']:.1f}" for way in WAYS}
+
+
+def figure(batches: dict[str, Counter[str]]) -> Figure:
+    drawn = Figure((7, 3), layout="constrained")
+    axes = drawn.subplots()
+    for way in WAYS:
+        shares = [100 * counts[way] / counts["typing"] for counts in batches.values()]
+        axes.plot(list(batches), shares, marker="o", label=way)
+    axes.set(xlabel="sentences", ylabel="keys (% of typing)", ylim=(0, 100))
+    axes.legend()
+    return drawn
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 from common.recipe import Recipe, require_peers, run
+from matplotlib.figure import Figure
 
 from speechmani import Segment, jobs, read_corpus
 from speechmani.corpus import Results
@@ -94,6 +95,11 @@ def main(recipe: Recipe) -> None:
     median = {name: statistics.median(own) for name, own in times.items()}
     peers = {"jump": "open three seconds", "drag, from its end": "open three seconds"}
     peers["ten nudges"] = "one nudge"
+    figure = Figure((6, 2.5), layout="constrained")
+    axes = figure.subplots()
+    axes.barh(list(median), list(median.values()))
+    axes.set(xlabel="ms", yinverted=True)
+    recipe.figure(figure)
     recipe.table(
         f"Milliseconds in Chromium until the waveform, the spectrogram and the phones are drawn, "
         f"or from the first nudge until the page says “Saved”, in a recording of {minutes} "

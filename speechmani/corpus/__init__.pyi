@@ -21,6 +21,7 @@ from ._problems import quoted as quoted
 from ._problems import some as some
 from ._problems import stop_at_errors as stop_at_errors
 from ._reassigning import with_speaker_renamed as with_speaker_renamed
+from ._reassigning import with_speaker_replaced as with_speaker_replaced
 from ._reassigning import with_turn_given as with_turn_given
 from ._records import CHECKED_TIER as CHECKED_TIER
 from ._records import PREDICTED_TIER as PREDICTED_TIER

@@ -40,6 +40,11 @@ def with_speaker_renamed(annotation: Annotation, old: str, new: str) -> Annotati
         if turns and not any(turn.is_trusted for turn in turns):
             surest = max(turns, key=lambda t: t.duration_s * (t.confidence or 1) ** 4)
             annotation = with_turn_given(annotation, surest, speaker)
+    return with_speaker_replaced(annotation, old, new)
+
+
+def with_speaker_replaced(annotation: Annotation, old: str, new: str) -> Annotation:
+    """The same, where the user has not heard the voice: every guess stays a guess."""
     return _moved(annotation, old, new, lambda item: item.label or item not in annotation.turns)
 
 

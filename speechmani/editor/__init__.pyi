@@ -1,7 +1,7 @@
-from ._progress import MOST_REVIEWS as MOST_REVIEWS
-from ._progress import Outcome as Outcome
-from ._progress import estimated_error as estimated_error
-from ._progress import outcomes as outcomes
+from ._error_estimate import Outcome as Outcome
+from ._error_estimate import doubt_of as doubt_of
+from ._error_estimate import errors_in as errors_in
+from ._error_estimate import estimated_error as estimated_error
 from ._realigner import Aligner as Aligner
 from ._server import EditorServer as EditorServer
 from ._session import Models as Models

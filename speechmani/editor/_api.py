@@ -8,26 +8,18 @@ from typing import Any
 import msgspec
 
 from speechmani.base import Segment
-from speechmani.corpus import (
-    LEVELS,
-    Annotation,
-    Level,
-    TierKey,
-    is_silence,
-    normalise,
-    overlapping,
-    with_speaker_renamed,
-    with_turn_given,
-)
+from speechmani.corpus import LEVELS, Level, TierKey, around_middle, is_silence, overlapping
 from speechmani.editor import _overviews as overviews
 from speechmani.editor import _places as places
 from speechmani.editor._document import Snapshot
 from speechmani.editor._documents import NotFoundError
+from speechmani.editor._error_estimate import doubt_of
 from speechmani.editor._learner import Place
-from speechmani.editor._patches import gap, patches_between
-from speechmani.editor._progress import doubt_of
+from speechmani.editor._patches import gap
 from speechmani.editor._session import Edit, Session
 from speechmani.editor._signal import Signal
+from speechmani.editor._speaker_changes import SpeakerChange
+from speechmani.editor._vocabulary import Offer
 
 MOST_GUESSES = 5
 _OVERVIEW_PIECES = 200
@@ -37,23 +29,6 @@ _OVERVIEW_PIECES = 200
 class _Next:
     level: Level
     avoided: list[Place]
-
-
-@dataclass(frozen=True)
-class _SpeakerChange:
-    """The `speaker`'s `turns` go to the `new` one. With no turns named, everything does."""
-
-    recording: str
-    speaker: str
-    new: str
-    turns: list[Segment] | None = None
-
-    def applied_to(self, annotation: Annotation) -> Annotation:
-        if self.turns is None:
-            return with_speaker_renamed(annotation, self.speaker, normalise(self.new))
-        for turn in (replace(turn, speaker=self.speaker) for turn in self.turns):
-            annotation = with_turn_given(annotation, turn, normalise(self.new))
-        return annotation
 
 
 class Api:
@@ -84,8 +59,6 @@ class Api:
             case "letters":
                 vocabulary = session.vocabulary
                 return {"letters": vocabulary.letters, "has_digits": vocabulary.has_digits}
-            case "words":
-                return session.vocabulary.offers(query.get("previous", ""), query.get("word", ""))
         return self._about_place(name, msgspec.convert(dict(query), Place, strict=False), query)
 
     def post(self, name: str, body: bytes) -> Any:
@@ -97,9 +70,7 @@ class Api:
                 asked = msgspec.json.decode(body, type=_Next)
                 return places.next_place(session.documents, asked.level, asked.avoided)
             case "speaker-patches":
-                change = msgspec.json.decode(body, type=_SpeakerChange)
-                old = session.documents.refreshed(change.recording).snapshot.recording.annotation
-                return list(patches_between(old, change.applied_to(old)))
+                return msgspec.json.decode(body, type=SpeakerChange).patches(session.documents)
             case "tokens-now":
                 revision = session.documents.revision
                 tokens = msgspec.json.decode(body, type=list[places.Token])
@@ -118,6 +89,8 @@ class Api:
                 return self._annotation(place)
             case "guesses":
                 return self._guesses(place)
+            case "words":
+                return self._offers(place, query.get("previous", ""), query.get("word", ""))
             case "search":
                 return places.search(documents, query.get("text", ""), place, "backwards" in query)
             case "utterances":
@@ -158,6 +131,14 @@ class Api:
             ],
             "overview": self._overview(snapshot, "utterances" if unit == "words" else unit),
         }
+
+    def _offers(self, place: Place, previous: str, word: str) -> list[Offer]:
+        """The `place` is the word's, or its utterance's."""
+        session, span = self._session, replace(gap(place.start, place.end), speaker=place.speaker)
+        tiers = session.documents.refreshed(place.recording).snapshot.tiers
+        utterance = around_middle(tiers.get(TierKey(place.speaker, "utterances"), []), span) or span
+        heard = session.texts.words_heard(place.recording, utterance) if session.texts else ()
+        return session.vocabulary.offers(previous, word, heard)
 
     def _guesses(self, place: Place) -> list[dict[str, Any]]:
         session = self._session

@@ -8,9 +8,9 @@ from typing import Any
 from speechmani.base import Segment
 from speechmani.corpus import Level, TierKey, around_middle, normalise, overlapping
 from speechmani.editor._document import Snapshot
+from speechmani.editor._error_estimate import doubt_of
 from speechmani.editor._learner import Place
 from speechmani.editor._patches import gap
-from speechmani.editor._progress import doubt_of
 from speechmani.editor._vocabulary import words_of
 from speechmani.phones import next_stretch
 

@@ -15,6 +15,7 @@ from speechmani.corpus import RECORD_FOLDER, Annotation, Corpus, Results
 from speechmani.editor import _progress as progress
 from speechmani.editor._document import Snapshot
 from speechmani.editor._documents import Documents
+from speechmani.editor._error_estimate import estimated_error
 from speechmani.editor._learner import Learner, Place
 from speechmani.editor._patches import ConflictError, Patch, Patcher
 from speechmani.editor._phone_guesser import PhoneGuesser
@@ -169,7 +170,7 @@ class Session:
         try:
             if name not in self.documents:
                 raise SpeechmaniError(f"{name} is no longer among the recordings.")
-            before = self.documents[name]
+            before, mean_doubt = self.documents[name], self._total().mean_doubt
             for patch in (patch for edit in edits for patch in edit.patches):
                 before.recording.with_segments(patch.after)  # It refuses times that make no sense.
             self.documents.change(name, edited, is_correction=True)
@@ -180,7 +181,7 @@ class Session:
         # An edit of two speakers moves texts between them, and their phones go along unchanged.
         own = (edit for edit in taken if len({patch.speaker for patch in edit.patches}) == 1)
         self._realigner.follow(name, [patch for edit in own for patch in edit.patches], before)
-        for review in progress.reviews_in(name, patches, before):
+        for review in progress.reviews_in(name, patches, before, mean_doubt):
             self._memory.reviews = progress.with_review(self._memory.reviews, review)
         self.documents.announce()
         return refusal
@@ -199,15 +200,20 @@ class Session:
             return "words"
         return "phones" if any(r.segments or not r.turns for r in recordings) else "turns"
 
-    def _progress(self) -> dict[str, Any]:
+    def _total(self) -> Counts:
         counts = [self.counts(each) for each in self.documents.values()]
-        left, doubt = sum(each.left for each in counts), sum(each.doubt for each in counts)
+        checked, left = sum(each.checked for each in counts), sum(each.left for each in counts)
+        return Counts(checked, left, sum(each.doubt for each in counts))
+
+    def _progress(self) -> dict[str, Any]:
+        total = self._total()
         reviews = (review for review in self._memory.reviews if review.unit == self.unit)
         found = progress.outcomes_of(reviews, self.documents)
         return {
             "unit": self.unit,
-            "checked": sum(each.checked for each in counts),
-            "left": left,
-            "error": progress.estimated_error(found, left, doubt),
+            "checked": total.checked,
+            "left": total.left,
+            "error": estimated_error(found, total.checked, total.mean_doubt),
+            "reviewed": len(found),
             "recent": [not each.errors for each in found[-progress.RECENT :]],
         }

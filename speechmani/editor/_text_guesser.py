@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from speechmani.base import PAUSE, Segment
 from speechmani.corpus import Annotation, Corpus, Recording, overlaid, overlay
 from speechmani.editor._excerpts import are_same_sounds, holding, into, out_of, to_hear
 from speechmani.editor._realigner import inside, with_inside
 from speechmani.phones import Transcriber
+
+_LONGEST_UTTERANCE_S = 60.0
 
 
 class TextGuesser:
@@ -16,6 +19,8 @@ class TextGuesser:
     def __init__(self, corpus: Corpus, transcriber: Transcriber, left_out: frozenset[str]) -> None:
         self._corpus, self._transcriber, self._left_out = corpus, transcriber, left_out
         self._excerpts: dict[str, list[Recording]] = {}
+        # The offers must not change under the user's hands each time that the model learns.
+        self._readings = lru_cache(8)(transcriber.readings)
 
     def has_guesses(self, recording: Recording) -> bool:
         return any(map(_is_draft, recording.utterances))
@@ -47,6 +52,15 @@ class TextGuesser:
                 annotation = overlaid(annotation, Annotation(utterances=(new,)))
                 annotation = with_inside(annotation, new, inside(guesses, new))
         return annotation
+
+    def words_heard(self, name: str, utterance: Segment) -> set[str]:
+        """The words of every text that the utterance could be."""
+        excerpt = holding(self._excerpts.get(name, ()), utterance)
+        if excerpt is None or utterance.duration_s > _LONGEST_UTTERANCE_S:
+            return set()
+        span = into(excerpt, utterance)
+        texts = self._readings(excerpt.name, span.start, span.end)
+        return {word for text in texts for word in text.split()}
 
     def _redrafted(self, recording: Recording, old: Segment) -> Annotation:
         if (excerpt := holding(self._excerpts.get(recording.name, ()), old)) is None:

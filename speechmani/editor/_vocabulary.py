@@ -5,7 +5,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby, pairwise, product
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from rapidfuzz.distance import Levenshtein
 MOST_OFFERS = 9
 _MOST_LETTERS_WRONG = 3
 _PAIR_SMOOTHING = 100.0
-_LETTER_COST, _MARK_COST, _ENDING_COST, _SPACE_COST = 2.0, 1.5, 1.0, 3.0
+_LETTER_COST, _MARK_COST, _ENDING_COST, _SPACE_COST, _HEARD_GAIN = 2.0, 1.5, 1.0, 3.0, 5.0
 """In nats, against the log of a word's chance. They were chosen on drafts of Mboshi."""
 
 _LETTER = re.compile(r"\w[\u0300-\u036f]*")
@@ -44,6 +44,8 @@ class Vocabulary:
     ['bá', 'báre']
     >>> vocabulary.offers("ma", "na")[0], vocabulary.offers("", "baya")[0].text
     (Offer(text='mana', replaces_previous=True), 'bá yá')
+    >>> vocabulary.offers("wó", "bare", heard={"barí"})[:2]
+    [Offer(text='báre', replaces_previous=False), Offer(text='barí', replaces_previous=False)]
     >>> vocabulary.letters
     ['a', 'á', 'ó']
     """
@@ -75,52 +77,44 @@ class Vocabulary:
         with_digits = sum(n for word, n in self._counts.items() if re.search(r"\D\d", word))
         return with_digits > 0.01 * self._total
 
-    def offers(self, previous: str, word: str) -> list[Offer]:
+    def offers(self, previous: str, word: str, heard: Collection[str] = ()) -> list[Offer]:
         """What `word` could be the start of, or a slip for, the likeliest first.
 
-        A draft often has a space too many or too few, so words are also joined and split.
+        The words that the model may have `heard` in the utterance are preferred, and need not be
+        known. A draft often has a space too many or too few, so words are also joined and split.
         """
-        scores = {
-            Offer(known): self._log_chance(previous, known) - cost
-            for known, cost in (self._near(word) | self._longer(word)).items()
-            if known != word
-        }
-        for known, cost in self._near(previous + word).items() if previous else ():
-            gain = self._log_chance(None, known) - self._log_chance(None, previous)
-            scores[Offer(known, True)] = gain - cost - _SPACE_COST
+
+        def score(before: str | None, offered: str, cost: float) -> float:
+            return self._log_chance(before, offered) + _HEARD_GAIN * (offered in heard) - cost
+
+        similar = _costs(word, [*self._near(word), *heard]) | _endings(
+            word, [*self._starting_like(word), *heard]
+        )
+        scores = {Offer(w): score(previous, w, cost) for w, cost in similar.items() if w != word}
+        if previous:
+            saved = self._log_chance(None, previous) + _SPACE_COST
+            joined = _costs(previous + word, [*self._near(previous + word), *heard])
+            scores |= {Offer(w, True): score(None, w, cost + saved) for w, cost in joined.items()}
         for cut in range(1, len(word)):
-            parts = (self._near(part, most_letters=0).items() for part in (word[:cut], word[cut:]))
-            for (first, first_cost), (second, cost) in product(*parts):
-                chance = self._log_chance(previous, first) + self._log_chance(first, second)
-                scores[Offer(f"{first} {second}")] = chance - first_cost - cost
-        return sorted(scores, key=scores.__getitem__, reverse=True)[:MOST_OFFERS]
+            parts = (_costs(p, self._by_bare.get(_bare(p), ())) for p in (word[:cut], word[cut:]))
+            for (first, first_cost), (second, cost) in product(*(p.items() for p in parts)):
+                pair = score(previous, first, first_cost) + score(first, second, cost)
+                scores[Offer(f"{first} {second}")] = pair - _HEARD_GAIN * bool(heard)
+        return sorted(scores, key=lambda offer: (-scores[offer], offer))[:MOST_OFFERS]
 
-    def _near(self, word: str, most_letters: int = _MOST_LETTERS_WRONG) -> dict[str, float]:
-        """Known words that differ from this one in their marks and a few letters, with a cost."""
+    def _near(self, word: str) -> Iterator[str]:
+        """Known words that differ from this one in their marks and a few letters."""
         bare = _bare(word)
-        keys = {bare: 0} if bare in self._by_bare else {}
-        if cutoff := min(most_letters, (len(bare) + 1) // 2):
-            near = process.extract(
-                bare, self._keys, scorer=Levenshtein.distance, score_cutoff=cutoff, limit=None
-            )
-            keys = {key: int(letters) for key, letters, _ in near}
-        return {
-            known: _LETTER_COST * letters + _MARK_COST * Levenshtein.distance(known, word)
-            for key, letters in keys.items()
-            for known in self._by_bare[key]
-        }
+        cutoff = min(_MOST_LETTERS_WRONG, (len(bare) + 1) // 2)
+        near = process.extract(
+            bare, self._keys, scorer=Levenshtein.distance, score_cutoff=cutoff, limit=None
+        )
+        return (known for key, *_ in near for known in self._by_bare[key])
 
-    def _longer(self, word: str) -> dict[str, float]:
-        """Known words that start as this one does. Marks may have been left off while typing."""
-        bare, is_plain = _bare(word), word.isascii()
+    def _starting_like(self, word: str) -> Iterator[str]:
+        bare = _bare(word)
         first, stop = (bisect_left(self._keys, key) for key in (bare, bare + "\U0010ffff"))
-        return {
-            known: _ENDING_COST * (key != bare or not is_plain)
-            + _MARK_COST * (0 if is_plain else Levenshtein.distance(known[: len(word)], word))
-            for key in self._keys[first:stop]
-            if is_plain or key != bare
-            for known in self._by_bare[key]
-        }
+        return (known for key in self._keys[first:stop] for known in self._by_bare[key])
 
     def _log_chance(self, previous: str | None, word: str) -> float:
         alone = (self._counts[word] or 0.1) / self._total
@@ -128,6 +122,27 @@ class Vocabulary:
             return math.log(alone)
         after = self._pairs[previous, word] + _PAIR_SMOOTHING * alone
         return math.log(after / (self._followed[previous] + _PAIR_SMOOTHING))
+
+
+def _costs(word: str, others: Iterable[str]) -> dict[str, float]:
+    """Of the `word` being a slip for each of the others, unless they have too little in common."""
+    bare = _bare(word)
+    return {
+        other: _LETTER_COST * letters + _MARK_COST * Levenshtein.distance(other, word)
+        for other in others
+        if (letters := Levenshtein.distance(_bare(other), bare)) <= len(bare) // 2 + 1
+    }
+
+
+def _endings(word: str, others: Iterable[str]) -> dict[str, float]:
+    """The cost of the `word` being the start of each. Marks may have been left off while typing."""
+    bare, is_plain = _bare(word), word.isascii()
+    return {
+        other: _ENDING_COST * (key != bare)
+        + _MARK_COST * (0 if is_plain else Levenshtein.distance(other[: len(word)], word))
+        for other in others
+        if (key := _bare(other)).startswith(bare) and (is_plain or key != bare)
+    }
 
 
 @lru_cache(maxsize=100_000)

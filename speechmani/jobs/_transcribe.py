@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     import pandas
 
 LATEST_MODEL = Path(".speechmani", "latest.model")
-"""Within a results folder, the model of the last run that learned. The editor starts from it."""
+"""Within a results folder, the model of the last run. The editor starts from it."""
 
 _LEVELS: tuple[Level, ...] = ("utterances", "words", "phones")
 
@@ -103,9 +103,10 @@ def transcribe(
         voices = sort_voices(opened, options)
         with output_folder(folder, [REPORT_NAME], overwrite=overwrite) as stage:
             if model is None:
-                learn_to_transcribe(opened, transcriber).save(stage / LATEST_MODEL)
+                learn_to_transcribe(opened, transcriber)
             else:
                 listen(opened, transcriber)
+            transcriber.save(stage / LATEST_MODEL)
             found = transcription(opened, transcriber)
             with step("Writing the results"):
                 drafted = opened.annotated(found)

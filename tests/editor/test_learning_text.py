@@ -1,14 +1,14 @@
 """The editor on the results of `transcribe`."""
 
 import csv
-import json
 import warnings
-from urllib.request import urlopen
 
 import pytest
+from quick_editor import ask, finished
 from toy_language import RULES, sentences, write_corpus
 
 from speechmani import Transcriber, jobs
+from speechmani.jobs._transcribe import LATEST_MODEL
 
 pytestmark = pytest.mark.usefixtures("whisper")
 
@@ -21,6 +21,8 @@ def test_a_corrected_text_is_aligned_and_learned_and_drafts_keep_their_times(
     (rules := tmp_path / "rules.txt").write_text(RULES, encoding="utf-8")
     (text := tmp_path / "text.txt").write_text("\n".join(sentences(60, seed=2)), encoding="utf-8")
     drafts = jobs.transcribe(corpus, out.path, spelling=rules, text=text).utterances
+    (out.path / LATEST_MODEL).rename(model := tmp_path / "own.model")
+    jobs.transcribe(corpus, out.path, model=model)  # The editor goes on from such a model too.
     update, learned = Transcriber.update, []
 
     def recorded(transcriber, recordings):
@@ -29,21 +31,16 @@ def test_a_corrected_text_is_aligned_and_learned_and_drafts_keep_their_times(
 
     monkeypatch.setattr(Transcriber, "update", recorded)
     with warnings.catch_warnings(action="error"), jobs.edit(corpus, out.path) as editor:
-
-        def ask(name, body=None):
-            return json.load(
-                urlopen(f"{editor.address}api/{name}", body and json.dumps(body).encode())
-            )
-
-        assert ["shúma", False] in ask("words?word=shu")
-        was = ask("utterances?recording=&start=0&end=0")["rows"][3]["token"]["interval"]
+        finished(editor)
+        assert ["shúma", False] in ask(editor, "words?word=shu&recording=ann/03.wav&start=0&end=1")
+        was = ask(editor, "utterances?recording=&start=0&end=0")["rows"][3]["token"]["interval"]
         right = f"{texts[3].split()[0]} shishi"
         after = was | {"label": right, "source": "checked", "confidence": None}
         patch = {"speaker": "", "level": "utterances", "before": [was], "after": [after]}
-        assert ask("edits", [{"id": "a", "recording": "ann/03.wav", "patches": [patch]}])["saved"]
-        status = {"busy": True, "revision": -1}
-        while status["busy"]:
-            status = ask(f"status?recording=&start=0&end=0&after={status['revision']}")
+        assert ask(editor, "edits", [{"id": "a", "recording": "ann/03.wav", "patches": [patch]}])[
+            "saved"
+        ]
+        status = finished(editor)
     assert "learned" in status["activity"]
     assert (status["progress"]["unit"], status["progress"]["checked"]) == ("words", 8)
     assert learned == [right]

@@ -113,6 +113,10 @@ def test_keys_change_only_what_was_meant(editor, out, open_tab):
     tab.page.keyboard.press("ArrowRight")
     tab.page.keyboard.press("2")
     expect(tab.find(".phones .checked")).to_have_count(2)
+    second = tab.find("#guesses button").nth(1).evaluate("(e) => e.childNodes[1].textContent")
+    tab.press()
+    editor.close()
+    assert [row["label"] or "(pause)" for row in out.rows(source="checked")] == ["k", second]
 
 
 def test_a_time_or_a_phone_is_found_and_the_address_keeps_the_place(editor, out, open_tab):

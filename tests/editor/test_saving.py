@@ -50,11 +50,12 @@ def test_edits_made_while_the_server_is_down_arrive_after_a_restart(
         expect(old.find("#saving")).to_contain_text("Saved")
 
 
-def test_a_saved_edit_and_its_count_survive_a_killed_server(folders, open_tab):
+def test_a_saved_edit_and_its_count_survive_a_killed_server(folders, out, open_tab):
     with command(folders) as (_, address):
         tab = open_tab(address)
         tab.relabel(2, "ŋ")
     expect(tab.find("#notice")).to_contain_text("connection")
+    assert out.labels()[2] == "ŋ"
     with jobs.edit(*folders, **QUICK) as again:
         tab = open_tab(again.address)
         expect(tab.find(".phones .checked")).to_contain_text(["ŋ"])
@@ -118,7 +119,7 @@ def test_a_card_takes_the_times_that_its_token_has_now(editor, folders, out, ope
     expect(card).to_have_attribute("title", re.compile(f"to {end + 0.02:.3f} s, checked"))
 
 
-def test_an_edit_counts_once_and_a_nudge_is_no_error(editor, open_tab):
+def test_an_edit_counts_once_and_a_nudge_is_no_error(editor, out, open_tab):
     tab = open_tab(editor.address)
     tab.relabel(2, "ŋ")
     tab.press("Control+z")
@@ -128,6 +129,9 @@ def test_an_edit_counts_once_and_a_nudge_is_no_error(editor, open_tab):
     tab.wait_for_model()
     tab.press("ArrowRight", "Shift+ArrowDown")
     expect(tab.find("#recent")).to_contain_text("1 of the last 2 ")
+    editor.close()
+    relabelled, nudged = out.rows(source="checked")
+    assert (relabelled["label"], relabelled["end"]) == ("ŋ", nudged["start"])
 
 
 def test_a_full_disk_is_shown_and_the_edit_is_tried_again(editor, out, open_tab):

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import numpy as np
 import pytest
 import soundfile
+from quick_editor import finished
 
 from speechmani import SpeechmaniError, jobs, read_corpus
 from speechmani.corpus import Results
@@ -97,11 +98,7 @@ def test_a_draft_from_an_inventory_is_edited_without_it(spoken, whisper, tmp_pat
     )
     jobs.label(corpus, tmp_path / "out", inventory="i a u m s")
     with jobs.edit(corpus, tmp_path / "out") as editor:
-        status = {"busy": True, "revision": -1}
-        while status["busy"]:
-            asked = f"api/status?recording=002.wav&start=0&end=1&after={status['revision']}"
-            status = json.loads(ask(editor, asked)[1])
-    assert status["phones"] == list("aimsu")
+        assert finished(editor)["phones"] == list("aimsu")
 
 
 @pytest.mark.filterwarnings("ignore:.*does not fit the sound")

@@ -1,15 +1,14 @@
 // Choosing a label: from the model's guesses, from the inventory, or by typing.
 //
-// A turn's label is its speaker, so on a tier of turns the guesses are the recording's speakers.
+// A turn's label is its speaker, so on a tier of turns the guesses are the speakers.
 
-import { speakers } from "./annotation.js";
 import { get, pause } from "./api.js";
 import { button, element, find } from "./dom.js";
 import { relabel } from "./editing.js";
 import { on } from "./events.js";
 import { placeOf } from "./intervals.js";
 import { couldMean, variants } from "./lookalikes.js";
-import { giveTurns } from "./speakers.js";
+import { giveTurns, knownSpeakers } from "./speakers.js";
 import { status } from "./status.js";
 import { chosenTokens, focusView } from "./views.js";
 import { counted, milliseconds, percent, phoneName, sourceOf, times } from "./wording.js";
@@ -18,6 +17,7 @@ import { counted, milliseconds, percent, phoneName, sourceOf, times } from "./wo
 /** @typedef {{ label: string, probability?: number }} Guess */
 
 const WAIT_BEFORE_GUESSING_MS = 60;
+const DIGIT_KEYS = 9;
 /** @type {Record<Level, string>} */
 const PROMPTS = {
   turns: "Type a speaker",
@@ -38,6 +38,7 @@ let highlighted = 0;
 let drawnInventory = "";
 
 const chosenLevel = () => chosenTokens()[0]?.level ?? "phones";
+const likelySpeakers = () => knownSpeakers().slice(0, DIGIT_KEYS);
 
 /** @param {boolean} [keepsText] Whether to start from the present label. */
 export function startTyping(keepsText) {
@@ -87,7 +88,11 @@ function stopTyping() {
 /** The labels on offer: all the phones or, once something is typed, what that could mean. */
 function offers() {
   const [text, level] = [typed.value.trim().normalize(), chosenLevel()];
-  if (level !== "phones") return text ? [text, ...(level === "words" ? variants(text) : [])] : [""];
+  if (level !== "phones" && !text) return [""];
+  if (level === "words") return [text, ...variants(text)];
+  if (level === "turns")
+    return [...new Set([text, ...knownSpeakers().filter((each) => couldMean(each, text))])];
+  if (level !== "phones") return [text];
   if (!text) return [...status.phones, ""];
   const known = status.phones.filter((each) => couldMean(each, text));
   const exact = known.filter((each) => each === text);
@@ -149,21 +154,21 @@ function describeChosen() {
  * @returns {Promise<Guess[]>}
  */
 async function guessesFor([token, another], isWanted) {
-  if (token?.level === "turns") return speakers().map((label) => ({ label }));
+  if (token?.level === "turns") return likelySpeakers().map((label) => ({ label }));
   if (token?.level === "vot") return [{ label: "vot" }];
   if (!token || another || token.level === "utterances") return [];
   await pause(WAIT_BEFORE_GUESSING_MS);
   if (!isWanted()) return [];
   if (token.level === "phones") return get("guesses", placeOf(token));
   /** @type {[string, boolean][]} */
-  const words = await get("words", { word: token.interval.label });
+  const words = await get("words", { word: token.interval.label, ...placeOf(token) });
   return words.filter(([label]) => !label.includes(" ")).map(([label]) => ({ label }));
 }
 
 async function guessForChosen() {
   const tokens = chosenTokens();
   const places = tokens.slice(0, 2).map((token) => [token.level, placeOf(token)]);
-  const key = JSON.stringify([places, status.phones.length > 0, speakers()]);
+  const key = JSON.stringify([places, status.phones.length > 0, likelySpeakers()]);
   if (key === guessedFor) return;
   guessedFor = key;
   drawGuesses([]);

@@ -5,6 +5,7 @@ import { button, element, find } from "./dom.js";
 import { on, oneAtATime } from "./events.js";
 import { couldMean } from "./lookalikes.js";
 import { status } from "./status.js";
+import { currentPlace } from "./transcription.js";
 import { currentView } from "./views.js";
 
 const TONE_MARKS = [..."\u0301\u0300\u0304\u0302\u030c"];
@@ -35,11 +36,19 @@ function wordAtCaret() {
   };
 }
 
-const offer = oneAtATime(async () => {
+/** What the offers depend on. */
+function question() {
   const { word, previous } = wordAtCaret();
-  if (currentView !== "transcription" || offeredFor === `${previous} ${word}`) return;
-  offers = word ? await get("words", { word: word.normalize(), previous }) : [];
-  offeredFor = `${previous} ${word}`;
+  return { word: word.normalize(), previous: previous.normalize(), ...currentPlace() };
+}
+
+const areOffersCurrent = () => offeredFor === JSON.stringify(question());
+
+const offer = oneAtATime(async () => {
+  if (currentView !== "transcription" || areOffersCurrent()) return;
+  const asked = question();
+  offers = asked.word ? await get("words", asked) : [];
+  offeredFor = JSON.stringify(asked);
   const buttons = offers.map(([text, replacesPrevious], rank) =>
     button(
       () => chooseOffer(rank),
@@ -68,8 +77,10 @@ export const digitsChoose = () => !spelling.has_digits && /\D/.test(wordAtCaret(
 
 /** @param {number} rank From 0. */
 export async function chooseOffer(rank) {
+  const asked = JSON.stringify(question());
   await offer();
-  if (!offers[rank]) return;
+  // If the user has gone on meanwhile, the offer would replace another word.
+  if (asked !== offeredFor || !areOffersCurrent() || !offers[rank]) return;
   const [{ word, at, previousAt }, [text, replacesPrevious]] = [wordAtCaret(), offers[rank]];
   const wasTyped = typedAt === at;
   write(replacesPrevious ? previousAt : at, at + word.length, text);

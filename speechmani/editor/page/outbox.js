@@ -12,10 +12,13 @@ const RETRY_MS = 2000;
 /** Keys that follow each other faster than this are saved together. */
 const BURST_MS = 150;
 const LONGEST_BURST_MS = 2000;
+const LARGEST_BATCH = 10_000_000;
 
 export const outbox = {
   /** @type {Edit[]} */
   edits: [],
+  /** @type {Set<string>} The ids of those for which the browser's storage had no room. */
+  unstored: new Set(),
   /** The server's revision after the last edit that it saved. Anything older lacks that edit. */
   savedRevision: 0,
   /** @type {Refusal[]} */
@@ -61,16 +64,30 @@ export function submit(recording, patches) {
   outbox.edits.push(edit);
   announce("outbox");
   send();
-  localStorage.setItem(storagePrefix + id, JSON.stringify(edit));
+  try {
+    localStorage.setItem(storagePrefix + id, JSON.stringify(edit));
+  } catch {
+    // Renaming an hour's speaker can fill the storage. The edit is then only in this tab.
+    outbox.unstored.add(id);
+  }
 }
 
-/** Ends when the server has answered for every edit so far. */
+/** The first edits, as many as make a request of a modest size. */
+function nextBatch() {
+  let size = 0;
+  return outbox.edits.filter((edit, index) => {
+    size += JSON.stringify(edit).length;
+    return !index || size < LARGEST_BATCH;
+  });
+}
+
+/** Ends when the server has answered. */
 export const send = oneAtATime(async () => {
   clearTimeout(retry);
   if (!outbox.edits.length) return;
   await endOfBurst();
   try {
-    const { revision, saved, refusals } = await post("edits", outbox.edits);
+    const { revision, saved, refusals } = await post("edits", nextBatch());
     Object.assign(outbox, { savedRevision: revision, refusals, failure: null });
     forget(saved);
   } catch (error) {

@@ -6,39 +6,45 @@ import { on } from "./events.js";
 import { outbox } from "./outbox.js";
 import { goTo } from "./recordings.js";
 import { status } from "./status.js";
-import { isTextChanged } from "./transcription.js";
+import { isTextUnsaved } from "./transcription.js";
 import { counted, percent, phoneName } from "./wording.js";
 
 /** @import { Progress } from "./types.js" */
 
 const FEWEST_FOR_ESTIMATE = 30;
+/** From fewer checks than this, the estimate rests mostly on what the model thinks of itself. */
+const FEWEST_FOR_ADVICE = 200;
 const GOOD_ENOUGH_ERROR = 0.05;
 
 function drawSaving() {
   const { edits, failure, refusals } = outbox;
   const trouble = `${counted(edits.length, "edit")} not saved`;
   const unsaved = failure || refusals.length ? trouble : "Saving…";
-  const words = edits.length ? unsaved : isTextChanged() ? "Enter saves" : "Saved";
+  const words = edits.length ? unsaved : isTextUnsaved() ? "Enter saves" : "Saved";
   find("#saving").textContent = words;
   find("#saving").classList.toggle("unsaved", words !== "Saved");
 }
 
 /** @param {Progress} progress */
-function advice({ unit, left, error, recent }) {
+function advice({ unit, left, error, reviewed }) {
   if (!left) return ["Nothing is left to check."];
-  if (recent.length < FEWEST_FOR_ESTIMATE) {
-    const more = FEWEST_FOR_ESTIMATE - recent.length;
+  if (reviewed < FEWEST_FOR_ESTIMATE) {
+    const more = FEWEST_FOR_ESTIMATE - reviewed;
     return more < left ? [`Check ${more} more for an estimate of the errors that remain.`] : [];
   }
   const errors = Math.max(Math.round(error * left), 1).toLocaleString("en");
-  const verdict =
-    error <= GOOD_ENOUGH_ERROR
-      ? "For most purposes you can stop."
-      : `Go on if that is too many: ${percent(GOOD_ENOUGH_ERROR)} is a usual goal.`;
   return [
     element("b", {}, `About ${percent(error)}`),
-    ` of the rest (${errors} ${unit}) are wrong. ${verdict}`,
+    ` of the rest (${errors} ${unit}) are wrong. ${verdict(error, reviewed)}`,
   ];
+}
+
+/** @type {(error: number, reviewed: number) => string} */
+function verdict(error, reviewed) {
+  if (reviewed < FEWEST_FOR_ADVICE)
+    return `This is rough until you have checked ${FEWEST_FOR_ADVICE - reviewed} more.`;
+  if (error <= GOOD_ENOUGH_ERROR) return "For most purposes you can stop.";
+  return `Go on if that is too many: ${percent(GOOD_ENOUGH_ERROR)} is a usual goal.`;
 }
 
 function drawProgress() {

@@ -44,7 +44,9 @@ function explain(edit, { message, mine, theirs }) {
 on(["outbox"], () => {
   const { edits, failure, refusals } = outbox;
   const refused = edits.find(({ id }) => id === refusals[0]?.id);
-  const kept = `This browser keeps ${counted(edits.length, "unsaved edit")}.`;
+  const kept = edits.some(({ id }) => outbox.unstored.has(id))
+    ? "One edit was too large for this browser to keep, so you will have to make it again."
+    : `This browser keeps ${counted(edits.length, "unsaved edit")}.`;
   if (!edits.length || !(failure || refused)) {
     clearNotice("saving");
   } else if (failure?.status === FORBIDDEN) {

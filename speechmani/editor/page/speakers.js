@@ -9,23 +9,33 @@ import { perform } from "./history.js";
 import { extent } from "./intervals.js";
 import { tell } from "./notice.js";
 import { outbox, send } from "./outbox.js";
+import { recordings } from "./recordings.js";
 import { select, selectedTier, selection } from "./selection.js";
 
 /** @import { Patch, Span, Token } from "./types.js" */
 
 const dialog = find("#renaming", HTMLDialogElement);
 const field = find("#renaming input", HTMLInputElement);
+const everywhere = find("#everywhere", HTMLInputElement);
 
-/** @param {{ speaker: string, new: string, turns?: Span[] }} change */
+/** The open recording's speakers, and then those of the others. */
+export const knownSpeakers = () =>
+  [...new Set([...speakers(), ...recordings.flatMap((each) => each.speakers)])].filter(Boolean);
+
+/** @param {{ speaker: string, new: string, turns?: Span[], everywhere?: boolean }} change */
 async function changeSpeaker(change) {
   const { recording } = annotation;
   await send();
-  if (outbox.edits.some((edit) => edit.recording === recording)) {
-    return tell("Speakers can be changed once your earlier edits of this recording are saved.");
+  if (outbox.edits.some((edit) => change.everywhere || edit.recording === recording)) {
+    return tell("Speakers can be changed once your earlier edits are saved.");
   }
-  /** @type {Patch[]} */
-  const patches = await post("speaker-patches", { recording, ...change });
-  perform(patches.map((patch) => ({ ...patch, recording })));
+  /** @type {Record<string, Patch[]>} */
+  const found = await post("speaker-patches", { recording, ...change });
+  perform(
+    Object.entries(found).flatMap(([recording, own]) =>
+      own.map((each) => ({ ...each, recording })),
+    ),
+  );
 }
 
 /**
@@ -42,7 +52,12 @@ export const canRename = () => Boolean(selectedTier().speaker);
 
 export function startRenaming() {
   const { speaker } = selectedTier();
-  const others = speakers().filter((name) => name && name !== speaker);
+  const others = knownSpeakers().filter((name) => name !== speaker);
+  const count = recordings.filter((each) => each.speakers.includes(speaker)).length;
+  everywhere.checked = count > 1;
+  find("#renaming label").hidden = count < 2;
+  find("#renaming label span").textContent =
+    `In all ${count} recordings in which ${speaker} speaks`;
   find("#renaming h2").textContent = `Rename ${speaker}`;
   find("#renaming datalist").replaceChildren(
     ...others.map((value) => element("option", { value })),
@@ -55,7 +70,7 @@ export function startRenaming() {
 find("#renaming form").addEventListener("submit", async () => {
   const [{ speaker, level }, name] = [selectedTier(), field.value.trim().normalize()];
   if (!name || name === speaker) return;
-  await changeSpeaker({ speaker, new: name });
+  await changeSpeaker({ speaker, new: name, everywhere: everywhere.checked });
   select(selection, { speaker: name, level });
 });
 find("#renaming [type=button]").addEventListener("click", () => dialog.close());

@@ -20,7 +20,7 @@ export let status = {
   busy: true,
   activity: "",
   phones: [],
-  progress: { unit: "phones", checked: 0, left: 0, error: 0, recent: [] },
+  progress: { unit: "phones", checked: 0, left: 0, error: 0, reviewed: 0, recent: [] },
   revisions: [],
   problem: null,
 };

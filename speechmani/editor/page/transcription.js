@@ -53,6 +53,14 @@ export const isTextChanged = () =>
   Boolean(current) &&
   typedText() !== current?.token.interval.label;
 
+/** Whether the files hold another text than the field does, such as a newer guess. */
+export const isTextUnsaved = () =>
+  currentView === "transcription" &&
+  Boolean(current) &&
+  typedText() !== (page.rows[currentIndex()] ?? current)?.token.interval.label;
+
+export const currentPlace = () => current && placeOf(current.token);
+
 const reload = oneAtATime(async () => {
   if (currentView !== "transcription") return;
   const found = await get("utterances", {
@@ -66,6 +74,7 @@ const reload = oneAtATime(async () => {
   const now = page.rows[currentIndex()];
   if (now && isTrusted(now.token.interval) && !isTextChanged()) edit(now);
   draw();
+  announce("text");
 });
 
 export function showTranscription() {

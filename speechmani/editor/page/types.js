@@ -54,6 +54,7 @@
  * @property {number} checked
  * @property {number} left
  * @property {number} error The estimated share of those left that are wrong.
+ * @property {number} reviewed How many checked guesses that estimate rests on.
  * @property {boolean[]} recent Whether each recently checked guess was right, oldest first.
  */
 

@@ -15,6 +15,7 @@ from speechmani.phones.transcribe._inputs import Inputs
 from speechmani.phones.transcribe._language_model import LanguageModel
 from speechmani.phones.transcribe._network import Network
 from speechmani.phones.transcribe._orthography import Orthography
+from speechmani.phones.transcribe._readings import readings
 from speechmani.phones.transcribe._utterances import Utterance, batches
 from speechmani.phones.transcribe._writing import Writing
 
@@ -76,6 +77,10 @@ class TextModel:
         """Each one's text, words and phones, at rough times. It is empty if nothing was heard."""
         found = drafted(self.network, self._decoder, self.orthography, inputs, utterances)
         return [self.confidence.annotation(each, inputs.key(each.utterance)) for each in found]
+
+    def readings(self, inputs: Inputs, utterance: Utterance) -> list[str]:
+        [scores] = batch_scores(self.network, inputs, [utterance])
+        return readings(self._decoder, self.orthography, scores)
 
     @cached_property
     def _decoder(self) -> Decoder:

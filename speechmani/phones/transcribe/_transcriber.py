@@ -208,6 +208,10 @@ class Transcriber:
             found = zip(bare, self.model_.drafts(inputs, bare), strict=True)
         return [(each.recording, draft) for each, draft in found if draft]
 
+    def readings(self, name: str, start: float, end: float) -> list[str]:
+        """Up to 30 texts that this stretch of a recording of the corpus could be."""
+        return self.model_.readings(self._heard(), Utterance(self._recording(name), start, end))
+
     def align(self, recording: Recording) -> Annotation:
         """The words and phones of the transcripts in this version of a recording of the corpus."""
         found = self._aligned(self._heard().frames, transcribed([recording]))
