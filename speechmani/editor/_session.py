@@ -140,14 +140,14 @@ class Session:
             self._vocabulary = revision, Vocabulary([*texts, *self._sentences])
         return self._vocabulary[1]
 
-    def close(self) -> dict[str, Annotation]:
-        """Bring every file up to date, and give what they hold. Every edit is saved already."""
+    def close(self) -> None:
+        """Bring every file up to date. Every edit is saved already."""
         self._realigner.close()
         if self.documents.latest_correction:
             self.documents.wait_for(lambda: not self.learner.is_busy, _LAST_GUESSES_S)
         self.documents.close()
         try:
-            return self.results.write([])
+            self.results.write([])
         except SpeechmaniError:
             self.documents.write_table()  # One damaged TextGrid must not leave the table behind.
             raise

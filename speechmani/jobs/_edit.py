@@ -84,7 +84,7 @@ def edit(
         ) as opened:
             results = Results(folder, opened.whole.recordings)
             whole, newly_sorted = _with_voices_sorted(opened, results, options)
-            stored = results.write(newly_sorted)  # It refuses a folder in which work could be lost.
+            stored = dict(results.write(newly_sorted))  # It refuses if work could be lost.
         speakers = {each.speaker for each in by_turn(opened.whole).recordings}
         left_out = frozenset(name for name in speakers if not opened.wants(name))
         session = Session(whole, results, _models(whole, stored, folder, options), left_out)
