@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 import soxr
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 from scipy.signal import lfilter
 
 from common.tube_speech import RATE, draw_band, filtered, lf_pulse, transmitted
@@ -20,6 +20,9 @@ from speechmani import tract
 
 MS = RATE // 1000
 DURATION_MS = 800
+_LONGEST_SWING_MS = 40
+_VISIBLE_IN_NOISE, _VISIBLE_BESIDE_VOWEL = 2.0, 0.03
+"""The voice shows in a waveform once its power is these shares of the noise's and the vowel's."""
 
 
 @dataclass
@@ -101,6 +104,7 @@ class _Speech:
         self.noise = np.zeros(size * MS)
         self.poles = np.broadcast_to(repertoire.vowels.draw(rng), (size, 2, POLES)).copy()
         self.starts: list[int] = []
+        self.is_aspirated = False
         self.at, self.level = 0, 1.0
         self.length_cm = np.exp(rng.uniform(np.log(12), np.log(19.5)))
         self.f0_hz = np.interp(self.length_cm, [12, 15, 17], [260, 205, 115]) * rng.lognormal(
@@ -134,11 +138,13 @@ class _Speech:
         if was_voiced or not span.start:
             return
         self.starts.append(span.start)
-        self.events.voice_onsets.append(span.start)
-        fading = np.exp(-time / rng.uniform(1, softest_ms))
-        self.voice[span] *= 1 - rng.uniform(0, 0.7) * fading
+        is_breathy = self.is_aspirated and rng.random() < 0.6
+        fading = np.exp(-time / (rng.uniform(10, 40) if is_breathy else rng.uniform(1, softest_ms)))
+        self.voice[span] *= 1 - rng.uniform(0.4 * is_breathy, 0.7 + 0.15 * is_breathy) * fading
         self.muffling[span] = np.maximum(self.muffling[span], rng.uniform(0, 0.6) * fading)
-        self.breath[span] = self.breath[span.start - 1] * np.exp(-time / rng.uniform(2, 35))
+        lingering_ms = rng.uniform(2, 35) + 10 * is_breathy
+        self.breath[span] = self.breath[span.start - 1] * np.exp(-time / lingering_ms)
+        self.is_aspirated = False
 
     def _fade_voice(self, span: slice, time_ms: float) -> None:
         """The folds go on for a while after the mouth narrows."""
@@ -205,6 +211,7 @@ class _Speech:
         lags_ms = {"lead": (1, 16), "short lag": (5, 35), "long lag": (30, 140)}
         lag = self._next(*lags_ms[str(voicing)])
         self._burst(lag)
+        self.is_aspirated = voicing == "long lag"
         self._after_release(lag, is_voiced=bool(events.is_voiced[release - 1]))
 
     def _burst(self, lag: slice) -> None:
@@ -258,10 +265,7 @@ class _Speech:
         )
 
     def _pulses(self) -> np.ndarray:
-        """The glottal wave. A voice onset is the first cycle in which the folds meet.
-
-        Before it they swing without touching, which adds a growing sinusoid and no pulse.
-        """
+        """The glottal wave. Before the folds first meet they swing, as a growing sinusoid."""
         rng, size = self.rng, DURATION_MS * MS
         wave, swing = np.zeros((2, size))
         edges = [0, *(start for start in self.starts if start < DURATION_MS - 5), DURATION_MS]
@@ -271,17 +275,37 @@ class _Speech:
             search = rng.integers(50 * MS, 200 * MS)
             first = search + run[search:][: 17 * MS].argmin() - round(rng.uniform(0.5, 2.5) * MS)
             wave[start * MS : stop * MS] = run[first:][: (stop - start) * MS]
-            since = max(
-                [0, start - 40, *(each + 2 for each in self.events.releases if each < start)]
-            )
-            if (count := int(start - since) * MS) > 0 and rng.random() < 0.85:
+            if (count := (start - self._earliest_swing(start)) * MS) > 0 and rng.random() < 0.85:
                 smooth = gaussian_filter1d(run[first - 45 * MS : first + 5 * MS], RATE / f0_hz / 7)
-                growth = np.exp(np.arange(-count, 0) / MS / rng.lognormal(1.6, 0.7))
+                is_slow = count == _LONGEST_SWING_MS * MS and self.breath[start - 1] > 0
+                growth = np.exp(np.arange(-count, 0) / MS / rng.lognormal(1.6 + 0.7 * is_slow, 0.7))
+                growth *= np.minimum(np.arange(count) / MS / 10, 1) ** is_slow
                 strength = rng.uniform(0.3, 0.7 if self.events.is_closed[start] else 2.0)
                 swing[start * MS - count : start * MS] = (
                     strength * self.voice[start] * growth * smooth[45 * MS - count : 45 * MS]
                 )
         return wave * _each_sample(self.voice[:DURATION_MS]) + swing
+
+    def _earliest_swing(self, start: int) -> int:
+        releases = (round(each) + 2 for each in self.events.releases if each < start)
+        return max([0, start - _LONGEST_SWING_MS, *releases])
+
+    def _mark_onsets(self, voice: np.ndarray, noise: np.ndarray) -> None:
+        """A voice onset is where a phonetician marks it: where the waveform first shows cycles.
+
+        That is before the folds meet if their swing stands out, and later if breath drowns it.
+        """
+        of_voice = uniform_filter1d(voice**2, 4 * MS, origin=MS)[::MS]
+        of_noise = uniform_filter1d(noise**2, 8 * MS)[::MS]
+        for start in (each for each in self.starts if each < DURATION_MS):
+            onset, near = start, slice(self._earliest_swing(start), start + _LONGEST_SWING_MS)
+            least = _VISIBLE_BESIDE_VOWEL * of_voice[start:][:30].max()
+            shows = of_voice[near] > np.maximum(_VISIBLE_IN_NOISE * of_noise[near], least)
+            is_lag = self.breath[start - 1] > 0 and not self.events.is_voiced[near.start]
+            if is_lag and shows.any():
+                onset = near.start + int(shows.argmax())
+                self.events.is_voiced[start:onset], self.events.is_voiced[onset:start] = False, True
+            self.events.voice_onsets.append(onset)
 
     def _sounded(self) -> np.ndarray:
         rng, count = self.rng, DURATION_MS * MS
@@ -312,7 +336,9 @@ class _Speech:
         envelope = _each_sample(self.breath[:DURATION_MS])
         breath = resonated(white * envelope, rng.uniform(0, [500, 150, *[80] * (POLES - 2)]))
         breath *= np.sqrt(np.mean(envelope**2)) / (breath.std() + 1e-12)
-        return voice / scale + bar + breath + self.noise[:count]
+        voice, noise = voice / scale + bar, breath + self.noise[:count]
+        self._mark_onsets(voice, noise)
+        return voice + noise
 
 
 @cache

@@ -71,6 +71,12 @@ def stop_cues(samples: np.ndarray) -> np.ndarray:
     return cues[:, None].astype(np.float32)
 
 
+def broad_levels(cues: np.ndarray) -> np.ndarray:
+    """``(5, milliseconds)``, in bels: up to 500, 1,000, 2,750 and 8,000 Hz, and then the whole."""
+    bands = uniform_filter1d(10 ** (2 * cues[: len(_BAND_EDGES), 0].astype(float)), 6)
+    return np.log10(np.vstack([np.add.reduceat(bands, [0, 1, 3, 6]), bands.sum(axis=0)]))
+
+
 def _repetition(slow: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """How well the 10 ms after each moment recur a period later, and those before it earlier."""
 

@@ -89,16 +89,28 @@ def _has_burst(phone: LabelParts) -> bool:
 
 
 def detector_for(parts: Sequence[Part], phones: Mapping[str, LabelParts]) -> StopDetector:
-    """One that the marks in a speaker's parts have taught."""
-    marked = [
-        (part.recording, stop, stop.mark)
-        for part in parts
-        if part.recording.vot
-        for stop in stop_tokens(part, phones).values()
-        if stop.mark and stop.mark.label
-    ]
-    examples = []
-    for recording, stop, mark in marked[:: 1 + len(marked) // _MOST_EXAMPLES]:
-        sound = stop.sound(read_samples(recording, *stop.span_s, RATE))
+    """One that the marks in a speaker's parts have taught.
+
+    Someone who corrects only our mistakes must not teach that we are always wrong. So if they left
+    the last such stop before a correction as it was, that one counts as right.
+    """
+    if not any(part.recording.vot for part in parts):
+        return StopDetector()
+    stops = [(part, stop) for part in parts for stop in stop_tokens(part, phones).values()]
+    marked, latest = [], dict[str, tuple[Part, StopToken]]()
+    for part, stop in stops:
+        if stop.mark and stop.mark.label:
+            marked.append((part, stop, stop.mark, latest.get(stop.segment.label)))
+        if stop.mark or stop.leads_into_voice:
+            latest[stop.segment.label] = part, stop
+    examples, passed = [], []
+    for part, stop, mark, before in marked[:: 1 + len(marked) // _MOST_EXAMPLES]:
+        sound = _sound(part, stop)
         examples.append((sound, sound.marked(mark)))
-    return StopDetector.taught(examples)
+        if mark.source == "checked" and before and before[1].mark is None:
+            passed.append(_sound(*before))
+    return StopDetector.taught(examples, passed)
+
+
+def _sound(part: Part, stop: StopToken) -> StopSound:
+    return stop.sound(read_samples(part.recording, *stop.span_s, RATE))

@@ -1,7 +1,7 @@
 """The closure, the release and the voice onset of one stop, from the network's beliefs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -10,7 +10,8 @@ from scipy.ndimage import uniform_filter1d
 from scipy.special import expit, logsumexp, softmax
 
 from speechmani.base import Segment
-from speechmani.measure._stop_network import Output, stop_cues, trained_stop_network
+from speechmani.measure._habit import OFFSETS_MS, Edge, Habit
+from speechmani.measure._stop_network import Output, broad_levels, stop_cues, trained_stop_network
 
 _FURTHEST_RELEASE_MS, _FURTHEST_ONSET_MS = 45, 80
 _RELEASE_ERROR_MS, _ONSET_ERROR_MS = 12.0, 40.0
@@ -18,7 +19,6 @@ _RELEASE_ERROR_MS, _ONSET_ERROR_MS = 12.0, 40.0
 _FAINTEST_BURST = 0.1
 _SHORTEST_LEAD_MS, _LONGEST_GAP_MS = 20, 40
 _LONGEST_LAPSE_MS = 12
-_SMALLEST_HABIT_MS = 1.5
 
 
 @dataclass(frozen=True)
@@ -44,15 +44,33 @@ class StopSound:
     follows_pause: bool = False
 
     @cached_property
+    def cues(self) -> np.ndarray:
+        return stop_cues(self.samples)
+
+    @cached_property
     def beliefs(self) -> np.ndarray:
         """The probability of each `Output` in every millisecond."""
-        return expit(trained_stop_network().log_odds(stop_cues(self.samples)).astype(float))
+        return expit(trained_stop_network().log_odds(self.cues).astype(float))
 
     def index(self, time_s: float) -> int:
         return int(np.clip(round((time_s - self.start_s) * 1000), 0, self.beliefs.shape[-1] - 1))
 
     def time_s(self, index: float) -> float:
         return round(self.start_s + float(index) / 1000, 4)
+
+    def edge(self, event: Output, index: int) -> Edge:
+        """Its levels are each band's beside the sound that follows, and beside the other bands."""
+        near, levels = index + OFFSETS_MS, broad_levels(self.cues)
+        following = levels.take(index + np.arange(15, 50), 1, mode="clip").mean(1, keepdims=True)
+        relative = np.vstack([levels - following, levels[:-1] - levels[-1]])
+        belief = self.beliefs[event].take(near, mode="clip")
+        belief[near == index] = belief.max()  # Other evidence may have put the edge there.
+        return Edge(belief, relative.take(near, 1, mode="clip"))
+
+    def moved(self, event: Output, index: int, habit: Habit) -> int:
+        if habit.weights is None:
+            return index
+        return max(index + habit.move_ms(self.edge(event, index)), 0)
 
     def marked(self, mark: Segment) -> StopTimes:
         """The times that a user's mark gives. If its label gives no sign, the sound does."""
@@ -76,36 +94,53 @@ class StopSound:
 class StopDetector:
     """The fields are what a user's marks have taught it about a speaker, and about the marker."""
 
-    release_shift_ms: float = 0.0
-    onset_shift_ms: float = 0.0
+    release: Habit = field(default_factory=Habit)
+    lag: Habit = field(default_factory=Habit)
+    lead: Habit = field(default_factory=Habit)
+    """`lag` and `lead` concern the start of the voice, after the release and before it."""
     has_closure_voicing: bool = True
     """Whether voicing that lasts right through a closure counts as a lead."""
 
     @classmethod
-    def taught(cls, examples: Sequence[tuple[StopSound, StopTimes]]) -> Self:
+    def taught(
+        cls, marked: Sequence[tuple[StopSound, StopTimes]], passed: Sequence[StopSound] = ()
+    ) -> Self:
+        """The user has `passed` some stops without a change, which says that we had them right."""
+
         def wrong_signs(detector: Self) -> int:
-            return sum(detector.find(sound).leads != true.leads for sound, true in examples)
+            return sum(detector.find(sound).leads != true.leads for sound, true in marked)
 
         detector = min(cls(), cls(has_closure_voicing=False), key=wrong_signs)
-        found = [(detector.find(sound), true) for sound, true in examples if not true.leads]
-        release_ms = _usual_miss_ms([true.release_s - ours.release_s for ours, true in found])
-        onset_ms = _usual_miss_ms([true.voice_s - ours.voice_s for ours, true in found])
-        return replace(detector, release_shift_ms=release_ms, onset_shift_ms=onset_ms)
+        releases, lags, leads = list[tuple[Edge, float]](), [], []
+        for sound, true in [*marked, *((each, detector.find(each)) for each in passed)]:
+            ours = detector.find(sound)
+            if np.isnan(ours.voice_s) or ours.leads != true.leads:
+                continue
+            burst = sound.edge(Output.RELEASE, sound.index(ours.release_s))
+            onset = sound.edge(Output.VOICE_ONSET, sound.index(ours.voice_s))
+            releases.append((burst, 1000 * (true.release_s - ours.release_s)))
+            (leads if true.leads else lags).append((onset, 1000 * (true.voice_s - ours.voice_s)))
+        return cls(
+            Habit.learned(releases),
+            Habit.learned(lags),
+            Habit.learned(leads),
+            detector.has_closure_voicing,
+        )
 
     def find(self, sound: StopSound) -> StopTimes:
         """A stop with no burst has no times, and one that no voice follows has no `voice_s`."""
-        release, onset = _release_and_onset(sound)
-        if release is None:
+        burst, onset = _release_and_onset(sound)
+        if burst is None:
             return StopTimes()
-        lead = _own_lead(sound, release)
+        lead = _own_lead(sound, burst)
         if lead is None and self.has_closure_voicing:
-            lead = _voicing_through(sound, release)
-        release_ms = release + self.release_shift_ms
+            lead = _voicing_through(sound, burst)
+        release, voice = sound.moved(Output.RELEASE, burst, self.release), np.nan
         if lead is not None:
-            voice_ms: float = lead
-        else:
-            voice_ms = np.nan if onset is None else max(onset + self.onset_shift_ms, release_ms + 1)
-        return StopTimes(sound.closure_s(release), sound.time_s(release_ms), sound.time_s(voice_ms))
+            voice = min(sound.moved(Output.VOICE_ONSET, lead, self.lead), release - 1)
+        elif onset is not None:
+            voice = max(sound.moved(Output.VOICE_ONSET, onset, self.lag), release + 1)
+        return StopTimes(sound.closure_s(burst), sound.time_s(release), sound.time_s(voice))
 
 
 def _release_and_onset(sound: StopSound) -> tuple[int | None, int | None]:
@@ -174,9 +209,3 @@ def _start_of_run(belief: np.ndarray, end: int) -> int:
     support = np.cumsum(np.append(0, belief[:end][::-1] - 0.5))
     has_lapsed = np.maximum.accumulate(support) - support > _LONGEST_LAPSE_MS / 2
     return int(end - support[~np.maximum.accumulate(has_lapsed)].argmax())
-
-
-def _usual_miss_ms(misses_s: Sequence[float]) -> float:
-    """The median, as if two more had been exact. One odd mark must not shift all the others."""
-    usual_ms = float(np.median([0, 0, *(1000 * miss for miss in misses_s if abs(miss) < 0.02)]))
-    return usual_ms if abs(usual_ms) >= _SMALLEST_HABIT_MS else 0.0

@@ -7,6 +7,7 @@ from corpus_files import grid, sound
 from speechmani import Recording, jobs, tract
 from speechmani.corpus import read_annotation, write_annotation
 from speechmani.measure import measure_tokens, tokens_of
+from speechmani.measure._habit import OFFSETS_MS, Edge, Habit
 
 
 def stops(vots_ms, before="a", place=1):
@@ -93,9 +94,31 @@ def test_corrected_marks_are_kept_and_teach_the_markers_habit(corpus, tmp_path):
     save_marks(out / "take.TextGrid", [*later, marks[4]])  # The last is deleted.
     for _ in range(2):
         *taught, deleted = vots(corpus, out)
-        assert (taught, deleted) == (pytest.approx(np.add(first[:5], 8), abs=0.11), None)
+        assert (taught, deleted) == (pytest.approx(np.add(first[:5], 8), abs=1.1), None)
     assert len(marks_in(out / "take.TextGrid")) == 5
     assert [path.name for path in out.glob("*.html")] == ["report.html"]
+
+
+def test_correcting_only_the_mistakes_leaves_the_other_marks(tmp_path):
+    corpus = write_take(tmp_path / "corpus", range(30, 90, 5))
+    first = vots(corpus, out := tmp_path / "out")
+    marks = marks_in(out / "take.TextGrid")
+    marks[1::3] = [replace(each, end=each.end + 0.012) for each in marks[1::3]]
+    save_marks(out / "take.TextGrid", marks)
+    assert np.subtract(vots(corpus, out), first) == pytest.approx([0, 12, 0] * 4, abs=2.5)
+
+
+def test_a_habit_follows_the_sound_where_no_one_shift_would_do():
+    """This marker waits for a band to rise, which comes up to 20 ms after the network's edge."""
+    rng = np.random.default_rng(0)
+
+    def edge(rise_ms):
+        levels = rng.normal(0, 0.1, (9, len(OFFSETS_MS)))
+        levels[1] += 2 * np.tanh((OFFSETS_MS - rise_ms) / 3)
+        return Edge(np.exp(-np.abs(OFFSETS_MS) / 4), levels)
+
+    habit = Habit.learned([(edge(rise_ms), rise_ms) for rise_ms in rng.uniform(0, 20, 10)])
+    assert [habit.move_ms(edge(ms)) for ms in (1, 10, 19)] == pytest.approx([1, 10, 19], abs=4)
 
 
 def test_later_changes_to_the_corpus_win_over_an_earlier_run(corpus, tmp_path):
