@@ -14,6 +14,7 @@ FAR_OCTAVES = 0.7
 LEAST_CONFIDENCE = 0.7
 
 _DISPUTED = np.array([0.24, 0.16, 0.24])  # The two methods usually agree best on F2.
+_LEAP = 0.5
 _FAR_SD = 3.5
 _LEAST_FAR = 0.25
 """An outlier is at least this far off in log frequency, however alike the other tokens are."""
@@ -43,9 +44,13 @@ class Flag(StrEnum):
         return self not in (Flag.PITCH_OUTLIER, Flag.UNVOICED, Flag.NARROW_BAND)
 
 
-def dispute(disagreement: np.ndarray, uncertainty: np.ndarray) -> np.ndarray:
-    """Above 1 where Burg's method contradicts a formant. Both are ratios to its frequency."""
-    return (disagreement + uncertainty) / _DISPUTED
+def dispute(disagreement: np.ndarray, uncertainty: np.ndarray, course_hz: np.ndarray) -> np.ndarray:
+    """Above 1 where Burg's method, or a leap in its own course, contradicts a formant.
+
+    All are ``(tokens, times, formants)``, and the first two are ratios to the frequency.
+    """
+    leap = np.nan_to_num(np.abs(np.diff(np.log(course_hz), axis=1))).max(axis=1, keepdims=True)
+    return np.nan_to_num(disagreement + uncertainty) / _DISPUTED + leap / _LEAP
 
 
 def outlyingness(vowels: Vowels) -> np.ndarray:

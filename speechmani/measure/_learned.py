@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import solve_banded
 
 from speechmani.base import SpeechmaniError
 from speechmani.measure import _network as network
@@ -15,6 +16,7 @@ from speechmani.measure._spectrogram import (
     POSITIONS,
     SUB_BINS,
     bins_to_hertz,
+    hertz_to_bins,
     network_input,
 )
 from speechmani.measure._tracks import FormantTracks
@@ -25,7 +27,8 @@ _MOST_VOTING_PASSAGES = 8
 _NEARBY_FRAMES = 60
 _LENGTH_LEEWAY = 0.1 / network.LENGTH_SPREAD
 _MOST_UNCERTAIN = 0.3
-_LEAP = 0.25
+_USUAL_STEP, _LEAP = 0.65, 10.0
+"""From one frame to the next, in bins of the network's axis. A bin is 35 Hz wide at 600 Hz."""
 _LEAST_AUDIBLE = -2.0
 
 
@@ -77,7 +80,8 @@ class LearnedTracker:
             passage = encoded.get(first) or _Passage.of(samples, first)
             values[:, first : first + _PASSAGE_FRAMES] = passage.formants(length)
         frequency, bandwidth, uncertainty = values
-        return FormantTracks(frame_times_s(0, count), _steadied(frequency), bandwidth, uncertainty)
+        steadied = np.transpose(list(map(_steadied, frequency.T, uncertainty.T)))
+        return FormantTracks(frame_times_s(0, count), steadied, bandwidth, uncertainty)
 
 
 @dataclass(frozen=True)
@@ -123,12 +127,20 @@ class _Passage:
         return np.where(is_shown & (self.votes > 0), values, np.nan)[..., self.own].mT
 
 
-def _steadied(frequency_hz: np.ndarray) -> np.ndarray:
-    """The mean of each frame and its two neighbours, unless the track leaps or breaks there."""
-    steadied, neighbours = frequency_hz.copy(), (frequency_hz[:-2], frequency_hz[2:])
-    is_smooth = np.all([np.abs(each / steadied[1:-1] - 1) < _LEAP for each in neighbours], axis=0)
-    np.copyto(steadied[1:-1], (sum(neighbours) + steadied[1:-1]) / 3, where=is_smooth)
-    return steadied
+def _steadied(frequency_hz: np.ndarray, uncertainty_hz: np.ndarray) -> np.ndarray:
+    """The likeliest course of a formant that drifts by `_USUAL_STEP`, which Kalman smoothing gives.
+
+    A doubtful frame leans on its neighbours, while a sure one stays, even in a quick transition.
+    """
+    place = hertz_to_bins(frequency_hz)
+    spread = hertz_to_bins(frequency_hz + uncertainty_hz) - place
+    trust = np.nan_to_num((_USUAL_STEP / spread) ** 2)
+    # Where a track leaps or breaks off, its two sides say nothing of each other.
+    is_joined = np.abs(np.diff(place, prepend=np.nan)) < _LEAP
+    diagonal = np.where(trust, trust, 1) + is_joined + np.roll(is_joined, -1)
+    bands = [-1.0 * is_joined, diagonal, -1.0 * np.roll(is_joined, -1)]
+    steadied = solve_banded((1, 1), bands, trust * np.nan_to_num(place))
+    return np.where(trust, bins_to_hertz(steadied), np.nan)
 
 
 def _voting_passages(samples: np.ndarray) -> dict[int, _Passage]:

@@ -72,7 +72,12 @@ class Measurements:
 
     @cached_property
     def label_parts(self) -> list[LabelParts]:
-        return with_word_tones(label_parts(self.labels.tolist()), self.tokens)
+        semitones = self.semitones(self.f0_hz[:, STEADY])
+        return with_word_tones(self._written_parts, self.tokens, semitones)
+
+    @cached_property
+    def _written_parts(self) -> list[LabelParts]:
+        return label_parts(self.labels.tolist())
 
     @cached_property
     def categories(self) -> np.ndarray:
@@ -87,7 +92,7 @@ class Measurements:
     @cached_property
     def kinds(self) -> np.ndarray:
         """Each token's broad class. A label of unknown sound is a vowel if it is mostly voiced."""
-        kinds = np.array([each.kind for each in self.label_parts], object)
+        kinds = np.array([each.kind for each in self._written_parts], object)
         for label in np.unique(self.labels[kinds == ""]):
             if np.mean(self.f0_hz[self.labels == label, MIDDLE] > 0) > 0.5:
                 kinds[self.labels == label] = "vowel"
@@ -166,7 +171,9 @@ class Measurements:
         doubts = {
             Flag.OUTLIER: outlying,
             Flag.UNCERTAIN: uncertainty / limits.UNCERTAIN,
-            Flag.DISPUTED: dispute(self._tabled("f{}_disagreement"), uncertainty),
+            Flag.DISPUTED: dispute(
+                self._tabled("f{}_disagreement"), uncertainty, self.formants_hz[:, 1:-1]
+            ),
         }
         worst = {flag: np.nan_to_num(each).max(axis=(1, 2)) for flag, each in doubts.items()}
         if self.is_vowel.any():

@@ -7,8 +7,12 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
+
 from speechmani.measure._labels import ACCENTS, MARKED_SHARE, LabelParts, unmarked_tone
 from speechmani.measure._tokens import LabelledToken
+
+_LEAST_EXPLAINED, _PLAINLY_EXPLAINED = 0.03, 0.4
 
 
 class _Letter(NamedTuple):
@@ -17,9 +21,12 @@ class _Letter(NamedTuple):
 
 
 def with_word_tones(
-    parts: Sequence[LabelParts], tokens: Sequence[LabelledToken]
+    parts: Sequence[LabelParts], tokens: Sequence[LabelledToken], semitones: np.ndarray
 ) -> list[LabelParts]:
-    """Give each vowel the tone of its letter, in the words whose letters and vowels pair up."""
+    """Give each vowel the tone of its letter, in the words whose letters and vowels pair up.
+
+    `semitones` is the pitch at a few times in each token.
+    """
     found = list(parts)
     if any(each.tone for each in parts):
         return found
@@ -37,8 +44,12 @@ def with_word_tones(
             groups = [list(run) for _, run in groupby(letters, key=lambda letter: letter.base)]
         if len(groups) == len(vowels):
             words.append(list(zip(vowels, groups, strict=True)))
-    if _marks_tone([[(group[0], parts[row]) for row, group in word] for word in words]):
-        pairs = [pair for word in words for pair in word]
+    pairs = [pair for word in words for pair in word]
+    single = {row: group[0].tone for row, group in pairs if len(group) == 1}
+    lengths = np.log([tokens[row].segment.duration_s + 1e-3 for row in single])[:, None]
+    if _marks_tone([[(group[0], parts[row]) for row, group in word] for word in words]) and (
+        _sound_like_tones(np.array(list(single.values())), semitones[list(single)], lengths)
+    ):
         plain = unmarked_tone([letter.tone for _, group in pairs for letter in group])
         for row, group in pairs:
             tones = (tone for tone, _ in groupby(letter.tone or plain for letter in group))
@@ -79,3 +90,23 @@ def _marks_tone(words: Sequence[Sequence[tuple[_Letter, LabelParts]]]) -> bool:
         phones[letter][phone] += 1
     usual = {(letter.base, counts.most_common(1)[0][0]) for letter, counts in phones.items()}
     return (recurs or is_varied) and len(usual) == len({letter.base for letter in phones})
+
+
+def _sound_like_tones(accents: np.ndarray, semitones: np.ndarray, lengths: np.ndarray) -> bool:
+    """Rules may drop an accent that marks length, as in Czech, and then only the sound can tell.
+
+    Tones differ in length too, but they say more about the pitch, or else a great deal.
+    """
+    of_pitch = _explained(semitones, accents)
+    return of_pitch > np.clip(_explained(lengths, accents), _LEAST_EXPLAINED, _PLAINLY_EXPLAINED)
+
+
+def _explained(values: np.ndarray, groups: np.ndarray) -> float:
+    """The share of the rows' variance that their groups explain, less what chance would."""
+    is_known = ~np.isnan(values).any(axis=-1)
+    values, groups = values[is_known], groups[is_known]
+    members = [values[groups == group] for group in np.unique(groups)]
+    if len(values) <= len(members) or not np.ptp(values, axis=0).any():
+        return 0.0
+    within = sum(len(each) * each.var(axis=0).sum() for each in members)
+    return float(1 - within / (len(values) - len(members)) / values.var(axis=0, ddof=1).sum())

@@ -1,3 +1,4 @@
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -36,18 +37,21 @@ def test_one_stray_mark_says_nothing_about_the_other_vowels():
     assert {(each.stress, each.tone) for each in parts[1:]} == {(None, "")}
 
 
-def word_tones(*words):
-    """Each word is its spelling and its phones."""
-    said = [(word, phones.split()) for word, phones in words]
-    labels = [phone for _, phones in said for phone in phones]
-    edges = np.cumsum([0, *(len(phones) for _, phones in said)]) / 10
-    recording = replace(
-        Recording.from_samples(np.zeros(16000 * 5), 16000),
-        segments=tuple(Segment(n / 10, (n + 1) / 10, label) for n, label in enumerate(labels)),
-        words=tuple(map(Segment, edges, edges[1:], (word for word, _ in said))),
-    )
-    parts = with_word_tones(label_parts(labels), list(tokens_of(recording)))
-    return " ".join(each.tone or "-" for each in parts if each.kind == "vowel")
+def word_tones(*words, marks="pitch"):
+    """Each word is its spelling and its phones. Accents change the `marks`: pitch or length."""
+    rng, phones, spoken, semitones, at = np.random.default_rng(0), [], [], [], 0.0
+    for word, labels in words * 10:
+        letters = list(unicodedata.normalize("NFC", word))
+        for label, letter in zip(labels.split(), letters, strict=False):
+            accent = ord(unicodedata.normalize("NFD", letter)[1:] or "\u02ff") - 0x2FF
+            duration_s = rng.uniform(0.05, 0.08) * (1.8 if accent and "length" in marks else 1)
+            phones.append(Segment(at, at := at + duration_s, label))
+            semitones.append(rng.normal(2 * accent * ("pitch" in marks), 2, 3))
+        spoken.append(Segment(spoken[-1].end if spoken else 0, at, word))
+    silence = Recording.from_samples(np.zeros(16000 * 15), 16000)
+    tokens = list(tokens_of(replace(silence, segments=tuple(phones), words=tuple(spoken))))
+    parts = with_word_tones(label_parts([s.label for s in phones]), tokens, np.array(semitones))
+    return " ".join(each.tone or "-" for each in parts[: len(parts) // 10] if each.kind == "vowel")
 
 
 def test_tones_come_from_the_words_spelling():
@@ -66,3 +70,12 @@ def test_tones_come_from_the_words_spelling():
 )
 def test_other_accents_are_not_tones(words):
     assert set(word_tones(*words).split()) == {"-"}
+
+
+@pytest.mark.parametrize(
+    ("marks", "expected"),
+    [("length", "- - - - - -"), ("nothing", "- - - - - -"), ("pitch", "H H H L L L")],
+)
+def test_the_sound_tells_tone_from_an_accent_that_the_rules_drop(marks, expected):
+    words = ("dává", "d a v a"), ("máma", "m a m a"), ("rada", "r a d a")
+    assert word_tones(*words, marks=marks) == expected
