@@ -219,6 +219,7 @@ def tones(recipe: Recipe) -> None:
         for r in corpus.recordings
     ]
     labels, rows = np.array([each.segments[0].label for each in truth]), []
+    labellers: dict[str, PhoneLabeller] = {}
     for count in (3,) if recipe.quick else (1, 3, 10):
         found: dict[str, list[float]] = {"auto": [], "ignore": []}
         for draw in range(1 if recipe.quick else 10):
@@ -228,8 +229,12 @@ def tones(recipe: Recipe) -> None:
             )
             recordings = tuple(r if n in shown else boundaries_only(r) for n, r in enumerate(truth))
             for way, accuracies in found.items():
-                labeller = PhoneLabeller(unlabelled=way).fit(replace(corpus, recordings=recordings))
-                given = [tier[0].label for tier in labeller.label_corpus().values()]
+                if way in labellers:  # For tokens this is a new fit, which tracks no pitch again.
+                    labellers[way].update({each.name: each.segments for each in recordings})
+                else:
+                    drawn = replace(corpus, recordings=recordings)
+                    labellers[way] = PhoneLabeller(unlabelled=way).fit(drawn)
+                given = [tier[0].label for tier in labellers[way].label_corpus().values()]
                 accuracies.append(100 * np.delete(given == labels, shown).mean())
         rows.append(
             {

@@ -1,7 +1,8 @@
 """Tokens' pitch contours and formants as vectors, which the front ends' frames show poorly."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
@@ -12,7 +13,13 @@ from speechmani.measure._framing import frame_count
 from speechmani.measure._framing import frames as frames_of
 from speechmani.measure._learned import LearnedTracker
 from speechmani.measure._pitch import likely_pitch_hz
-from speechmani.measure._recording_tracks import RecordingTracks, side_by_side, stretches
+from speechmani.measure._recording_tracks import (
+    Columns,
+    RecordingTracks,
+    Stretch,
+    side_by_side,
+    stretches,
+)
 
 _PITCH_POINTS = np.linspace(0.1, 0.9, 7)
 _FORMANT_POINTS = (0.2, 0.5, 0.8)
@@ -35,29 +42,44 @@ def token_contours(
         for (r, each), (key, _, duration_s) in zip(wanted, places, strict=True)
         if key not in frames.memo
     }
-    found = map_workers(_tracks, list(missing.values()), "Tracking pitch and formants")
+    found = map_workers(_Contours.of, list(missing.values()), "Tracking pitch and formants")
     frames.memo.update(zip(missing, found, strict=True))
-    pitch, formants, speakers = [], [], []
-    for (recording, tokens), (key, offset_s, _) in zip(wanted, places, strict=True):
-        tracks = frames.memo[key]
-        placed = [Segment(s.start + offset_s, s.end + offset_s, "") for s in tokens]
-        pitch += [_pitch(tracks, token) for token in placed]
-        hertz = side_by_side(tracks.at(placed, _FORMANT_POINTS))
-        formants += list(np.log2(hertz).reshape(len(placed), -1))
-        speakers += [recording.speaker] * len(placed)
-    return [_by_speaker(np.array(each), np.array(speakers)) for each in (pitch, formants)]
-
-
-def _tracks(recording: Recording) -> RecordingTracks:
-    parts = (
-        (
-            each,
-            each.formants(LearnedTracker())
-            | {"f0_hz": likely_pitch_hz(each.resampled), "level_db": _level_db(each.resampled)},
-        )
-        for each in stretches(recording)
+    octaves = np.array(
+        [
+            row
+            for (_, tokens), (key, offset_s, _) in zip(wanted, places, strict=True)
+            for row in frames.memo[key].at([(s.start + offset_s, s.end + offset_s) for s in tokens])
+        ]
     )
-    return RecordingTracks.joined(recording, parts)
+    speakers = np.repeat([r.speaker for r, _ in wanted], [len(each) for _, each in wanted])
+    return np.hsplit(_by_speaker(octaves, speakers), [len(_PITCH_POINTS)])
+
+
+@dataclass(frozen=True)
+class _Contours:
+    """One recording's tracks. Every fit asks for the same tokens again, so those are kept."""
+
+    tracks: RecordingTracks
+    known: dict[tuple[float, float], np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, recording: Recording) -> Self:
+        parts = ((each, _columns(each)) for each in stretches(recording))
+        return cls(RecordingTracks.joined(recording, parts))
+
+    def at(self, spans_s: Sequence[tuple[float, float]]) -> list[np.ndarray]:
+        """The pitches and then the formants of each span, in octaves."""
+        if new := [Segment(*span, "") for span in spans_s if span not in self.known]:
+            formants = np.log2(side_by_side(self.tracks.at(new, _FORMANT_POINTS)))
+            for token, own in zip(new, formants, strict=True):
+                self.known[token.start, token.end] = np.append(_pitch(self.tracks, token), own)
+        return [self.known[span] for span in spans_s]
+
+
+def _columns(stretch: Stretch) -> Columns:
+    formants, sound = stretch.formants(LearnedTracker()), stretch.resampled
+    columns = {name: formants[name] for name in ("f1_hz", "f2_hz", "f3_hz")}
+    return columns | {"f0_hz": likely_pitch_hz(sound), "level_db": _level_db(sound)}
 
 
 def _level_db(samples: np.ndarray) -> np.ndarray:
