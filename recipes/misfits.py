@@ -78,7 +78,8 @@ def inventories(name: str, truth: Sequence[Recording]) -> list[dict[str, object]
     for kind, sounds in choices.items():
         learning = Learning(inventory=Inventory(sounds, silence), prior=load_prior("field"))
         found = Trainer(frames, bare, learning).fit(bare).labelling(frames, bare)
-        bins = score_segments([each.segments for each in truth], found.segments).reliability
+        tiers = list(found.segments.values())
+        bins = score_segments([each.segments for each in truth], tiers).reliability
         means = np.average(
             [(b.accuracy, b.confidence) for b in bins], 0, [b.segments for b in bins]
         )

@@ -38,6 +38,7 @@ from ._segment import PAUSE as PAUSE
 from ._segment import UNKNOWN as UNKNOWN
 from ._segment import LabelSource as LabelSource
 from ._segment import Segment as Segment
+from ._spool import Spool as Spool
 from ._tables import data_frame as data_frame
 from ._threads import MOST_THREADS_UNASKED as MOST_THREADS_UNASKED
 from ._wording import counted as counted

@@ -1,23 +1,26 @@
 """The frames of a corpus, as a handle on the cache."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
+from speechmani.base import track
 from speechmani.corpus import Problem, Recording
 from speechmani.features._cache import digest
 from speechmani.features._cache_entry import CacheEntry
 from speechmani.features._derived import derive
 from speechmani.features._front_end import FrontEnd
 from speechmani.features._matrix import NO_CONTEXT, FrameMatrix
-from speechmani.features._source import FrameSource
+from speechmani.features._source import FrameSource, batches
 from speechmani.features._speaker_normalisation import normalise
 from speechmani.features._speaker_statistics import SpeakerStatistics
 from speechmani.features._spectra import STEP_S
 from speechmani.features.extractors import LogMel, Mfcc
+
+PART_S = 2 * 3600.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +107,15 @@ class Frames:
     def subset(self, recordings: Sequence[Recording]) -> Self:
         """The same frames of just these recordings, in this order, with rows numbered afresh."""
         return self.excerpts({recording.name: (recording, slice(None)) for recording in recordings})
+
+    def parts(self, recordings: Sequence[Recording]) -> Iterator[tuple[Self, Sequence[Recording]]]:
+        """Two hours of the recordings at a time, with their frames. This bounds a job's memory."""
+        groups = batches(recordings, lambda recording: recording.duration_s, PART_S)
+        if len(groups) < 2:
+            yield self, recordings
+            return
+        for group in track(groups, "Working through the corpus", len(groups)):
+            yield self.subset(group), group
 
     def excerpts(self, named: Mapping[str, tuple[Recording, slice]]) -> Self:
         """Make each stretch of a recording's frames a recording of its own, under a new name."""

@@ -80,9 +80,8 @@ def align(
             each.name: each.annotation.without("words", "phones")
             for each in opened.corpus.recordings
         }
-        recordings = opened.annotated(
-            {n: overlaid(kept[n], a) for n, a in found.annotations.items()}
-        )
+        timed = {name: overlaid(kept[name], each) for name, each in found.annotations.items()}
+        recordings = list(opened.annotated(timed))
         with step("Writing the results"):
             stored = results.write(
                 recordings,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Unpack
 from speechmani.base import (
     PAUSE,
     Segment,
+    Spool,
     StrPath,
     TrainingOptions,
     data_frame,
@@ -97,14 +98,16 @@ def label(
         with output_folder(folder, [REPORT_NAME], overwrite=overwrite) as stage:
             found = _labels(opened, stored, options)
             with step("Writing the results"):
-                labelled = opened.annotated(found.annotations)
                 levels: list[Level] = (
                     ["phones", "words"] if asks_for_transcripts(options) else ["phones"]
                 )
-                written = results.write(labelled, levels, phone_tier=PREDICTED_TIER, stage=stage)
+                annotated = opened.annotated(found.annotations)
+                written = results.write(annotated, levels, phone_tier=PREDICTED_TIER, stage=stage)
+                labelled = opened.files_in(found.annotations)
                 write_label_report(
                     stage / REPORT_NAME,
                     replace(opened.whole, recordings=tuple(labelled)),
+                    written,
                     found.phones,
                     model_file,
                     found.unlabelled,
@@ -112,7 +115,7 @@ def label(
                     misfits=found.misfits,
                 )
     return LabelResult(
-        segments={each.name: written[each.name].phones for each in labelled},
+        segments=Spool(tuple[Segment, ...], ((r.name, written[r.name].phones) for r in labelled)),
         duration_s=sum(recording.duration_s for recording in labelled),
         skipped=opened.skipped,
         voices=voices,
@@ -162,8 +165,7 @@ def _by_phone_model(
     with step("Labelling"):
         labelling = model.labelling(frames, recordings)
     opened.add_problems(labelling.misfits)
-    found = {
-        each.name: replace(each.annotation, phones=tuple(phones))
-        for each, phones in zip(recordings, labelling.segments, strict=True)
-    }
+    found = Spool(Annotation)
+    for each in recordings:
+        found[each.name] = replace(each.annotation, phones=labelling.segments[each.name])
     return _Labels(found, model.phones, model.credit or credit, unlabelled, labelling.misfits)

@@ -1,7 +1,7 @@
 """The first step of every job on a corpus."""
 
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Unpack
@@ -67,7 +67,7 @@ class OpenCorpus:
         wanted = tuple(each for each in self.corpus.recordings if self.wants(each.speaker))
         self.corpus = replace(self.corpus, recordings=wanted)
 
-    def update(self, changed: Sequence[Recording]) -> None:
+    def update(self, changed: Iterable[Recording]) -> None:
         """Go on with these whole recordings in place of those of their names."""
         by_name = {recording.name: recording for recording in changed}
         recordings = tuple(by_name.get(each.name, each) for each in self.whole.recordings)
@@ -87,12 +87,14 @@ class OpenCorpus:
     def wants(self, speaker: str) -> bool:
         return not self._speakers or _folded(speaker) in self._speakers
 
-    def annotated(self, found: Mapping[str, Annotation]) -> list[Recording]:
+    def annotated(self, found: Mapping[str, Annotation]) -> Iterator[Recording]:
         """The whole recordings in which something was `found`, under the names in `corpus`."""
+        return (each.with_annotation(rejoined(each, found)) for each in self.files_in(found))
+
+    def files_in(self, found: Container[str]) -> list[Recording]:
+        """The whole recordings of those names in `corpus` that were `found`."""
         files = {each.file for each in self.corpus.recordings if each.name in found}
-        return [
-            r.with_annotation(rejoined(r, found)) for r in self.whole.recordings if r.name in files
-        ]
+        return [each for each in self.whole.recordings if each.name in files]
 
     def frames(self) -> Frames:
         """Extract the corpus's frames, or find them in the cache.

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from speechmani.base import Segment, TranscriberOptions, chosen, step
+from speechmani.base import Segment, Spool, TranscriberOptions, chosen, step
 from speechmani.corpus import Annotation, Recording
 from speechmani.jobs._open_corpus import OpenCorpus
 from speechmani.jobs._transcripts import asks_for_transcripts
@@ -65,7 +65,7 @@ def transcription(opened: OpenCorpus, transcriber: Transcriber) -> Mapping[str, 
     return found.annotations
 
 
-def drafted_phones(opened: OpenCorpus, transcriber: Transcriber) -> dict[str, Annotation]:
+def drafted_phones(opened: OpenCorpus, transcriber: Transcriber) -> Mapping[str, Annotation]:
     """The transcription without its drafts of text, and with phones as `align` names them."""
     as_spelt = transcriber.model_.orthography.as_spelt
 
@@ -73,9 +73,8 @@ def drafted_phones(opened: OpenCorpus, transcriber: Transcriber) -> dict[str, An
         label, runner_up = as_spelt(s.label), s.runner_up and as_spelt(s.runner_up)
         return s if s.is_trusted else replace(s, label=label, runner_up=runner_up)
 
-    return {
-        name: replace(
-            found.where(lambda s: s.source != "predicted"), phones=tuple(map(renamed, found.phones))
-        )
-        for name, found in transcription(opened, transcriber).items()
-    }
+    drafted = Spool(Annotation)
+    for name, found in transcription(opened, transcriber).items():
+        kept = found.where(lambda item: item.source != "predicted")
+        drafted[name] = replace(kept, phones=tuple(map(renamed, found.phones)))
+    return drafted

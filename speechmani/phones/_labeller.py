@@ -118,7 +118,7 @@ class PhoneLabeller:
         sound = [Recording.from_samples(samples, sample_rate, name="sound", speaker=speaker or "")]
         with self._workers():
             frames = extract_frames(sound, choose_front_end(self.options, model.front_end), known)
-            return _warned(model.labelling(frames, sound))[0]
+            return _warned(model.labelling(frames, sound))["sound"]
 
     def label_recording(
         self, name: str, *, given: Iterable[Segment] | None = None
@@ -133,8 +133,7 @@ class PhoneLabeller:
         """Every fitted recording's segments under its name, as `label_recording` gives them."""
         model, recordings = self._trained(), list(self._recordings.values())
         with self._workers():
-            tiers = _warned(model.labelling(self.frames_, recordings))
-        return dict(zip(self._recordings, tiers, strict=True))
+            return _warned(model.labelling(self.frames_, recordings))
 
     def phone_probabilities(self, name: str, segments: Sequence[Segment]) -> list[dict[str, float]]:
         """Every phone's chance, highest first, in each of these stretches of a recording."""
@@ -182,7 +181,7 @@ class PhoneLabeller:
         return use_workers(self.options.get("jobs"), self.options.get("scheduler"))
 
 
-def _warned(labelling: Labelling) -> list[tuple[Segment, ...]]:
+def _warned(labelling: Labelling) -> dict[str, tuple[Segment, ...]]:
     for problem in labelling.misfits:
         warn(str(problem))
-    return labelling.segments
+    return dict(labelling.segments)

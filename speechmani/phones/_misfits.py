@@ -27,11 +27,13 @@ class Fits(NamedTuple):
 
 
 def misfits(
+    name: str,
     recordings: Sequence[Recording],
     tiers: Sequence[Sequence[Segment]],
     fits: Sequence[Fits],
     prior: PriorScores | None,
 ) -> tuple[Problem, ...]:
+    """`name` is what to call the recordings together."""
     silent = [
         recording.name
         for recording, tier in zip(recordings, tiers, strict=True)
@@ -40,11 +42,14 @@ def misfits(
     message = "no speech was heard, so there are no phones. Listen, and check the channel."
     found = [Problem(some(silent, 10), message, "warning")] if silent else []
     if prior and fits:
-        found += _foreign(recordings, Fits(*map(np.concatenate, zip(*fits, strict=True))), prior)
+        joined = Fits(*map(np.concatenate, zip(*fits, strict=True)))
+        found += _foreign(name, recordings, joined, prior)
     return tuple(found)
 
 
-def _foreign(recordings: Sequence[Recording], fits: Fits, prior: PriorScores) -> list[Problem]:
+def _foreign(
+    together: str, recordings: Sequence[Recording], fits: Fits, prior: PriorScores
+) -> list[Problem]:
     numbers, _, misfit, rivals = (each[~prior.is_silence[fits.classes]] for each in fits)
 
     def is_bad(total: np.ndarray, count: np.ndarray | int) -> np.ndarray:
@@ -62,7 +67,7 @@ def _foreign(recordings: Sequence[Recording], fits: Fits, prior: PriorScores) ->
         remedy = (
             "Check that the inventory, or the model, is of this language and has all its phones."
         )
-        return [problem(CORPUS, numbers >= 0, remedy)]
+        return [problem(together, numbers >= 0, remedy)]
     remedy = "Check that it is in the language of the inventory or the model."
     bad = np.flatnonzero(is_bad(np.bincount(numbers, misfit), np.bincount(numbers)))
     return [problem(recordings[number].name, numbers == number, remedy) for number in bad.tolist()]

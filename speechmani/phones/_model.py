@@ -1,16 +1,16 @@
 """A trained model, and labelling recordings with it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from scipy import special
 
-from speechmani.base import PAUSE, UNKNOWN, Segment, map_workers
+from speechmani.base import PAUSE, UNKNOWN, Segment, Spool, map_workers
 from speechmani.corpus import Problem, Recording, in_order, is_silence
 from speechmani.features import Frames, FrontEnd
-from speechmani.phones._misfits import Fits, misfits
+from speechmani.phones._misfits import CORPUS, Fits, misfits
 from speechmani.phones._passages import (
     Passages,
     unlabelled_non_speech,
@@ -26,9 +26,9 @@ from speechmani.phones.train._unlabelled_audio import UnlabelledChoice
 
 @dataclass(frozen=True)
 class Labelling:
-    """Each recording's `segments`, and warnings about those that do not fit the model."""
+    """The `segments` by recording, and warnings about those that do not fit the model."""
 
-    segments: list[tuple[Segment, ...]]
+    segments: Mapping[str, tuple[Segment, ...]]
     misfits: tuple[Problem, ...]
 
 
@@ -53,9 +53,37 @@ class PhoneModel:
 
     def label(self, frames: Frames, recordings: Sequence[Recording]) -> list[tuple[Segment, ...]]:
         """Each recording's given segments, its tokens with labels, and its other time decoded."""
-        return self.labelling(frames, recordings).segments
+        found = self.labelling(frames, recordings).segments
+        return [found[each.name] for each in recordings]
 
     def labelling(self, frames: Frames, recordings: Sequence[Recording]) -> Labelling:
+        segments, found = Spool(tuple[Segment, ...]), list[Problem]()
+        # A separate token is measured against all its speaker's others.
+        for own, part in [(frames, recordings)] if self.tokens else frames.parts(recordings):
+            tiers, fits = self._labelled(own, part)
+            segments.update(zip((each.name for each in part), tiers, strict=True))
+            name = CORPUS if len(part) == len(recordings) else f"{part[0].file} to {part[-1].file}"
+            found += misfits(name, part, tiers, fits, self.speech.prior)
+        return Labelling(segments, tuple(found))
+
+    def probabilities(
+        self, frames: Frames, recording: Recording, segments: Sequence[Segment]
+    ) -> np.ndarray:
+        """Each phone's chance in each segment. The best phone's is its calibrated confidence."""
+        classify = partial(self.speech.classify, self.speech.matrices(frames), self.phones)
+        rows = [np.empty((0, len(self.phones)))]
+        for found in map(classify, Passages.of(frames, [recording], [segments]).batches()):
+            is_best = np.arange(len(self.phones)) == found.classes[:, None]
+            others = special.softmax(np.where(is_best, -np.inf, found.logits), axis=1)
+            # However doubtful the best phone is, no other may pass it.
+            least = others.max(axis=1) / (1 + others.max(axis=1)) + 1e-9
+            best = np.maximum(found.confidence(self.calibration.tokens), least)[:, None]
+            rows.append(np.where(is_best, best, (1 - best) * others))
+        return np.vstack(rows)
+
+    def _labelled(
+        self, frames: Frames, recordings: Sequence[Recording]
+    ) -> tuple[list[tuple[Segment, ...]], list[Fits]]:
         matrices = self.speech.matrices(frames)
         if self.tokens is None:
             tiers = self._label_tokens(frames, matrices, recordings)
@@ -75,23 +103,7 @@ class PhoneModel:
             for segment in in_order(found_segments):
                 _append_or_extend(mended, segment, (number, segment.start) in starts)
             tiers[number] += mended
-        segments = [tuple(in_order(tier)) for tier in tiers]
-        return Labelling(segments, misfits(recordings, segments, fits, self.speech.prior))
-
-    def probabilities(
-        self, frames: Frames, recording: Recording, segments: Sequence[Segment]
-    ) -> np.ndarray:
-        """Each phone's chance in each segment. The best phone's is its calibrated confidence."""
-        classify = partial(self.speech.classify, self.speech.matrices(frames), self.phones)
-        rows = [np.empty((0, len(self.phones)))]
-        for found in map(classify, Passages.of(frames, [recording], [segments]).batches()):
-            is_best = np.arange(len(self.phones)) == found.classes[:, None]
-            others = special.softmax(np.where(is_best, -np.inf, found.logits), axis=1)
-            # However doubtful the best phone is, no other may pass it.
-            least = others.max(axis=1) / (1 + others.max(axis=1)) + 1e-9
-            best = np.maximum(found.confidence(self.calibration.tokens), least)[:, None]
-            rows.append(np.where(is_best, best, (1 - best) * others))
-        return np.vstack(rows)
+        return [tuple(in_order(tier)) for tier in tiers], fits
 
     def _label_tokens(
         self, frames: Frames, matrices: Matrices, recordings: Sequence[Recording]

@@ -1,15 +1,16 @@
 """The page that `label` writes."""
 
 import heapq
-import statistics
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from bisect import bisect
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from pathlib import Path
 
 from speechmani.base import PAUSE, Segment
-from speechmani.corpus import Corpus, Problem, Recording, is_silence, read_samples
-from speechmani.report._page import spread, write_page
+from speechmani.corpus import Annotation, Corpus, Problem, Recording, is_silence, read_samples
+from speechmani.report._page import spread_over, write_page
 from speechmani.report._sound import CLIP_RATE, clip
 from speechmani.report._strips import MOST_STRIPS, Strip, strip, strip_around
 
@@ -22,6 +23,8 @@ DOUBT_STRIP_S = 0.8
 
 @dataclass(frozen=True, slots=True)
 class _Token:
+    """A predicted `segment`. The `recording` has the channel of its speaker."""
+
     recording: Recording
     segment: Segment
     confidence: float
@@ -33,43 +36,86 @@ class _Token:
         return clip(read_samples(self.recording, start, end, CLIP_RATE))
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Phone:
+    """Histograms stand in for the tokens, of which an archive has too many to hold."""
+
     label: str
-    given: int
-    predicted: int
-    confidence: float | None
-    duration_ms: float | None
-    surest: _Token | None
-    typical: _Token | None
+    given: int = 0
+    total_confidence: float = 0.0
+    durations_ms: Counter[int] = field(default_factory=Counter)
+    percents: Counter[int] = field(default_factory=Counter)
+    examples: dict[int, _Token] = field(default_factory=dict)
+    """The surest token of each whole percent of confidence."""
+
+    def add(self, token: _Token) -> None:
+        percent = int(100 * token.confidence)
+        self.total_confidence += token.confidence
+        self.durations_ms[round(1000 * token.segment.duration_s)] += 1
+        self.percents[percent] += 1
+        if token.confidence >= self.examples.get(percent, token).confidence:
+            self.examples[percent] = token
+
+    @property
+    def predicted(self) -> int:
+        return self.percents.total()
+
+    @property
+    def confidence(self) -> float:
+        return self.total_confidence / self.predicted
+
+    @property
+    def duration_ms(self) -> int:
+        return _median(self.durations_ms)
+
+    @property
+    def surest(self) -> _Token | None:
+        return self.examples[max(self.percents)] if self.predicted else None
+
+    @property
+    def typical(self) -> _Token | None:
+        return self.examples[_median(self.percents)] if self.predicted else None
 
 
 def write_label_report(
     path: Path,
     corpus: Corpus,
+    annotations: Mapping[str, Annotation],
     phones: Sequence[str],
     model: Path | None,
     unlabelled: str,
     credit: str,
     misfits: Sequence[Problem] = (),
 ) -> None:
-    """The `corpus` holds the predictions, and `phones` are all that the model could have found."""
-    given: Counter[str] = Counter()
-    tokens: list[_Token] = []
-    for recording in _each_speakers(corpus.recordings):
-        for segment in recording.segments:
-            if segment.label == PAUSE:
-                continue
-            if segment.confidence is None or segment.source != "predicted":
-                given[segment.label] += 1
-            else:
-                tokens.append(_Token(recording, segment, segment.confidence))
-    predicted: defaultdict[str, list[_Token]] = defaultdict(list)
-    for token in tokens:
-        predicted[token.segment.label].append(token)
+    """The `annotations` hold the predictions, and `phones` are all that the model could find."""
     known = sorted(phone for phone in phones if not is_silence(phone))
-    labels = sorted({*known, *given, *predicted})
-    doubts = heapq.nsmallest(MOST_DOUBTS, tokens, key=lambda token: token.confidence)
+    found, doubts = {label: _Phone(label) for label in known}, list[_Token]()
+    spoken_counts = []
+    for recording in corpus.recordings:
+        annotation = annotations[recording.name]
+        tokens = _tokens(recording, annotation)
+        for label in {segment.label for segment in annotation.phones} - {*found, PAUSE}:
+            found[label] = _Phone(label)
+        for segment in annotation.phones:
+            if segment.label != PAUSE and not _is_guess(segment):
+                found[segment.label].given += 1
+        for token in tokens:
+            found[token.segment.label].add(token)
+        doubts = heapq.nsmallest(MOST_DOUBTS, doubts + tokens, key=lambda each: each.confidence)
+        spoken_counts.append(len(_spoken(tokens)))
+
+    def tiers(token: _Token) -> dict[str, Sequence[Segment]]:
+        return {"predicted": annotations[token.recording.name].of(token.segment.speaker).phones}
+
+    strips: list[Strip] = []
+    for number, place in spread_over(spoken_counts, MOST_STRIPS):
+        recording = corpus.recordings[number]
+        token = _spoken(_tokens(recording, annotations[recording.name]))[place]
+        start = token.segment.start
+        if not any(s.name == recording.name and s.start <= start <= s.end for s in strips):
+            strips.append(strip(token.recording, start, tiers(token)))
+    predicted = sum(phone.predicted for phone in found.values())
+    total_confidence = sum(phone.total_confidence for phone in found.values())
     write_page(
         path,
         "label.html",
@@ -79,55 +125,39 @@ def write_label_report(
         credit=credit,
         misfits=misfits,
         duration_s=sum(recording.duration_s for recording in corpus.recordings),
-        given=given.total(),
-        predicted=len(tokens),
-        confidence=statistics.fmean(t.confidence for t in tokens) if tokens else None,
-        phone_count=len(labels),
-        phones=[_phone(label, given[label], predicted[label]) for label in labels[:MOST_PHONES]],
-        never_found=[label for label in known if not predicted[label]],
-        without_labels=[label for label in known if not given[label]],
-        scarce=[label for label in known if 0 < given[label] < FEW_LABELS],
+        given=sum(phone.given for phone in found.values()),
+        predicted=predicted,
+        confidence=total_confidence / predicted if predicted else None,
+        phone_count=len(found),
+        phones=[found[label] for label in sorted(found)[:MOST_PHONES]],
+        never_found=[label for label in known if not found[label].predicted],
+        without_labels=[label for label in known if not found[label].given],
+        scarce=[label for label in known if 0 < found[label].given < FEW_LABELS],
         few=FEW_LABELS,
-        doubts=[(token, _around(token)) for token in doubts],
-        strips=_strips(tokens),
+        doubts=[(t, strip_around(t.recording, t.segment, tiers(t), DOUBT_STRIP_S)) for t in doubts],
+        strips=strips,
     )
 
 
-def _each_speakers(recordings: Sequence[Recording]) -> Iterator[Recording]:
-    """Each recording once for each of its speakers, with their labels and their channel."""
-    for recording in recordings:
-        annotation = recording.annotation
-        for speaker in annotation.speakers:
-            channel = annotation.channel_of(speaker) or recording.channel
-            yield replace(recording, segments=annotation.of(speaker).phones, channel=channel)
+def _is_guess(segment: Segment) -> bool:
+    return segment.source == "predicted" and segment.confidence is not None
 
 
-def _phone(label: str, given: int, tokens: Sequence[_Token]) -> _Phone:
-    if not tokens:
-        return _Phone(label, given, 0, None, None, None, None)
-    ranked = sorted(tokens, key=lambda token: token.confidence)
-    return _Phone(
-        label,
-        given,
-        predicted=len(tokens),
-        confidence=statistics.fmean(token.confidence for token in tokens),
-        duration_ms=1000 * statistics.median(token.segment.duration_s for token in tokens),
-        surest=ranked[-1],
-        typical=ranked[len(ranked) // 2],
-    )
+def _tokens(recording: Recording, annotation: Annotation) -> list[_Token]:
+    channels = {
+        t.speaker: replace(recording, channel=t.channel) for t in annotation.turns if t.channel
+    }
+    return [
+        _Token(channels.get(s.speaker, recording), s, s.confidence or 0)
+        for s in annotation.phones
+        if s.label != PAUSE and _is_guess(s)
+    ]
 
 
-def _around(token: _Token) -> Strip:
-    tiers = {"predicted": token.recording.segments}
-    return strip_around(token.recording, token.segment, tiers, DOUBT_STRIP_S)
+def _spoken(tokens: Sequence[_Token]) -> list[_Token]:
+    return [token for token in tokens if not is_silence(token.segment.label)]
 
 
-def _strips(tokens: Sequence[_Token]) -> list[Strip]:
-    """Stretches that start at a predicted phone, from all over the corpus."""
-    spoken = [token for token in tokens if not is_silence(token.segment.label)]
-    strips: list[Strip] = []
-    for token in (spoken[index] for index in spread(len(spoken), MOST_STRIPS)):
-        recording, start = token.recording, token.segment.start
-        if not any(s.name == recording.name and s.start <= start <= s.end for s in strips):
-            strips.append(strip(recording, start, {"predicted": recording.segments}))
-    return strips
+def _median(counts: Counter[int]) -> int:
+    values = sorted(counts)
+    return values[bisect(list(accumulate(counts[each] for each in values)), counts.total() // 2)]

@@ -3,6 +3,7 @@
 import base64
 import colorsys
 import functools
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,18 @@ def spread(count: int, most: int) -> np.ndarray:
     ([0, 49, 99], [0, 1])
     """
     return np.linspace(0, count - 1, min(count, most)).astype(int)
+
+
+def spread_over(counts: Sequence[int], most: int) -> list[tuple[int, int]]:
+    """The same for groups of these sizes: each chosen item's group, and its place there.
+
+    >>> spread_over([2, 0, 3], 3)
+    [(0, 0), (2, 0), (2, 2)]
+    """
+    starts = np.cumsum([0, *counts])
+    chosen = spread(starts[-1], most)
+    groups = starts.searchsorted(chosen, side="right") - 1
+    return list(zip(groups.tolist(), (chosen - starts[groups]).tolist(), strict=True))
 
 
 @functools.cache

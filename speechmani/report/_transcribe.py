@@ -1,15 +1,16 @@
 """The page that `transcribe` writes, and that `evaluate` writes of transcripts."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from matplotlib.ticker import FuncFormatter, NullLocator, PercentFormatter
 
+from speechmani.base import Segment
 from speechmani.corpus import Annotation, Corpus
 from speechmani.phones import TextEvaluation, TextModel
 from speechmani.report._figures import Picture, drawing
-from speechmani.report._page import spread, write_page
+from speechmani.report._page import spread_over, write_page
 from speechmani.report._strips import MOST_STRIPS, strip
 
 MOST_NEW_WORDS = 200
@@ -24,17 +25,22 @@ def write_transcription_report(
     new_words: Counter[str],
 ) -> None:
     recordings, evaluation = {each.name: each for each in corpus.recordings}, model.evaluation
-    guesses = {n: a.where(lambda s: s.source == "predicted") for n, a in annotations.items()}
-    drafts = [(file, each) for file, own in guesses.items() for each in own.utterances]
-    words = [(file, word) for file, own in guesses.items() for word in own.words]
-    surest_last = sorted(words, key=lambda pair: pair[1].confidence or 0)
-    surest = {word.label: (file, word) for file, word in surest_last}
+    counts, drafted_s, surest = dict[str, int](), 0.0, dict[str, tuple[str, Segment]]()
+    for file, annotation in annotations.items():
+        counts[file] = len(drafts := _guesses(annotation.utterances))
+        drafted_s += sum(draft.duration_s for draft in drafts)
+        for word in (each for each in _guesses(annotation.words) if each.label in new_words):
+            _, best = surest.get(word.label, (file, word))
+            if (word.confidence or 0) >= (best.confidence or 0):
+                surest[word.label] = file, word
     listed = sorted(new_words, key=lambda w: (-new_words[w], -(surest[w][1].confidence or 0)))
-    strips = []
-    for file, draft in (drafts[number] for number in spread(len(drafts), MOST_STRIPS)):
-        own = annotations[file].of(draft.speaker)
+    strips, files = [], list(counts)
+    for number, place in spread_over(list(counts.values()), MOST_STRIPS):
+        annotation = annotations[files[number]]
+        draft = _guesses(annotation.utterances)[place]
+        own = annotation.of(draft.speaker)
         tiers = {"text": own.utterances, "words": own.words, "phones": own.phones}
-        strips.append(strip(recordings[file], draft.start, tiers, lead_in_s=0))
+        strips.append(strip(recordings[files[number]], draft.start, tiers, lead_in_s=0))
     expected = evaluation.expected
     write_page(
         path,
@@ -45,12 +51,16 @@ def write_transcription_report(
         errors=expected and expected.rates,
         is_rough=bool(expected and expected.reference_words < FEW_WORDS),
         curve=_curve(evaluation) if expected else None,
-        drafts=len(drafts),
-        drafted_s=sum(draft.duration_s for _, draft in drafts),
+        drafts=sum(counts.values()),
+        drafted_s=drafted_s,
         new_words=[(word, new_words[word], *surest[word]) for word in listed],
         most_new_words=MOST_NEW_WORDS,
         strips=strips,
     )
+
+
+def _guesses(items: Sequence[Segment]) -> list[Segment]:
+    return [each for each in items if each.source == "predicted"]
 
 
 def _curve(evaluation: TextEvaluation) -> Picture:

@@ -172,7 +172,8 @@ def test_the_advice_on_labels_names_phones_with_none_and_phones_never_found(open
     guesses = [Segment(0.4, 0.5, "a", confidence=0.9), Segment(0.5, 3.5, "<u>", confidence=0.2)]
     recording = Recording.from_samples(NOISE, 16000, segments=given + guesses)
     corpus = replace(NO_CORPUS, recordings=(recording,))
-    write_label_report(tmp_path / "report.html", corpus, ["a", "i", "<u>", "ʃ"], None, "", "")
+    found, phones = {recording.name: recording.annotation}, ["a", "i", "<u>", "ʃ"]
+    write_label_report(tmp_path / "report.html", corpus, found, phones, None, "", "")
     page = open_page(tmp_path / "report.html")
     expect(page.locator(".verdict")).to_contain_text(
         ["never found: i ʃ.", "no label at all, so label them first: <u> ʃ.", "from more: i."]

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 from pathlib import Path
 
 from speechmani.base import SpeechmaniError, replacing
@@ -33,11 +34,14 @@ def write_bytes(path: Path, content: bytes, *, durable: bool = False) -> None:
             os.fsync(file.fileno())
 
 
-def replace_unchanged(path: Path, content: bytes, expected: str | None) -> None:
-    """Replace the file, unless someone has saved it since it had the `expected` digest."""
+def replace_unchanged(path: Path, content: bytes | Path, expected: str | None) -> None:
+    """Replace it by bytes or by a copy, unless it was saved since it had the `expected` digest."""
     require_writable(path)
     with replacing(path) as scratch:
-        scratch.write_bytes(content)
+        if isinstance(content, Path):
+            shutil.copyfile(content, scratch)
+        else:
+            scratch.write_bytes(content)
         if digest(path) != expected:
             raise ChangedError(
                 f"{path}: another program has just changed this file, so it was left as it is. "

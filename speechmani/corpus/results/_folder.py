@@ -2,12 +2,12 @@
 
 import shutil
 import threading
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from speechmani.base import SpeechmaniError, counted, track, warn
+from speechmani.base import SpeechmaniError, Spool, counted, track, warn
 from speechmani.corpus._annotation import Annotation, Level
 from speechmani.corpus._nesting import nested
 from speechmani.corpus._problems import quoted, some
@@ -20,6 +20,7 @@ from speechmani.corpus.results._places import Places, results_stem
 from speechmani.corpus.results._record import read_record
 from speechmani.corpus.results._recording_results import FOREIGN, RecordingResults
 from speechmani.corpus.results._segments_table import TABLE_NAME, SegmentsTable, is_results_table
+from speechmani.corpus.results._table_rows import rows_of
 from speechmani.corpus.results._transcripts_table import TRANSCRIPTS_NAME
 from speechmani.corpus.results._turns_table import TURNS_NAME
 
@@ -101,13 +102,13 @@ class Results:
 
     def write(
         self,
-        annotated: Sequence[Recording],
+        annotated: Iterable[Recording],
         levels: Collection[Level] = (),
         *,
         only_transcribed: bool = False,
         phone_tier: str | None = None,
         stage: Path | None = None,
-    ) -> dict[str, Annotation]:
+    ) -> Mapping[str, Annotation]:
         """Store these recordings' annotations, bring every file up to date, and give all stored.
 
         Earlier guesses at these `levels` are dropped; with `only_transcribed`, predictions stay
@@ -119,21 +120,21 @@ class Results:
             staged = Results(stage, self._recordings.values())
             staged._elan_at = self._elan_at
             return staged.write(annotated, levels, phone_tier=phone_tier)
-        new = {recording.name: recording.annotation for recording in annotated}
+        new = Spool(Annotation, ((each.name, each.annotation) for each in annotated))
         with self._lock:
-            table, stored, listed = self._writable_table(), {}, set[str]()
+            table, stored, listed = self._writable_table(), Spool(Annotation), set[str]()
             recordings = list(self._recordings.values())
             self._take_displaced(table)
             for recording in track(recordings, "Writing TextGrids", len(recordings)):
                 state = self._state_to_write(recording, table)  # The user may have worked since.
                 listed.add(state.listed_as)
-                if recording.name in new:
+                if (guessed := new.get(recording.name)) is not None:
                     kept = state.annotation.without(*levels).where(lambda s: not s.is_trusted)
                     if only_transcribed:
-                        rest = untranscribed(state.annotation, new[recording.name])
+                        rest = untranscribed(state.annotation, guessed)
                         kept = Annotation.joined([kept, rest])
-                    stored[recording.name] = combined(kept, new[recording.name], state.annotation)
-                    self._write(state, stored[recording.name], table, phone_tier)
+                    stored[recording.name] = merged = combined(kept, guessed, state.annotation)
+                    self._write(state, merged, table, phone_tier)
                 elif state.exists:
                     stored[recording.name] = state.annotation
                     if state.is_stale:
@@ -170,14 +171,17 @@ class Results:
                 self._write_tables(table, stored)
 
     def _write_tables(self, table: SegmentsTable, stored: Mapping[str, Annotation]) -> None:
-        results = [(self._recordings[name], each) for name, each in stored.items()]
-        table.write(results)
-        table.transcripts.write(results, overwrite=self._overwrite)
+        def results() -> Iterator[tuple[Recording, Annotation]]:
+            return ((self._recordings[name], each) for name, each in stored.items())
+
+        worded = (row for each in results() if each[1].words for row in rows_of(*each))
+        table.write(results(), has_words=any(row.word for row in worded))
+        table.transcripts.write(results(), overwrite=self._overwrite)
         if table.turns.foreign and not self._overwrite:
             if any(turn.source != "given" for each in stored.values() for turn in each.turns):
                 raise refusal(table.turns.foreign[0], FOREIGN)
         else:
-            table.turns.write(results)
+            table.turns.write(results())
 
     @cached_property
     def _places(self) -> Places:

@@ -1,7 +1,7 @@
 """segments.csv: writing it, and finding the rows that the user has changed."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -96,25 +96,23 @@ class SegmentsTable:
     def keep_inferred(self) -> None:
         """Store what we inferred, before the TextGrids that it was compared with are replaced."""
         if self.digest and not self._numbers:
-            self._write_copy(0, [row for rows in self.written.values() for row in rows])
+            rows = [row for rows in self.written.values() for row in rows]
+            _write_rows(self._copy(0), rows, any(row.word for row in rows))
             self._numbers = [0]
 
-    def write(self, results: Sequence[tuple[Recording, Annotation]]) -> None:
+    def write(self, results: Iterable[tuple[Recording, Annotation]], *, has_words: bool) -> None:
         """A row for each phone. A pause with no name has none."""
-        copy = self._copy(self.latest_number + 1)
-        self._write_copy(self.latest_number + 1, [row for r in results for row in rows_of(*r)])
-        content, coming = copy.read_bytes(), digest(copy)
-        if self.latest_number and coming == digest(self._copy(self.latest_number)):
+        copy, latest = self._copy(self.latest_number + 1), self._copy(self.latest_number)
+        _write_rows(copy, (row for each in results for row in rows_of(*each)), has_words)
+        coming = digest(copy)
+        if self.latest_number and coming == digest(latest):
             copy.unlink()
+            copy = latest
         if coming != self.digest:
-            replace_unchanged(self.path, content, self.digest)
+            replace_unchanged(self.path, copy, self.digest)
 
     def _copy(self, number: int) -> Path:
         return self._copies / str(number)
-
-    def _write_copy(self, number: int, rows: Sequence[TableRow]) -> None:
-        width = len(COLUMNS) - (not any(row.word for row in rows))
-        write_table(self._copy(number), COLUMNS[:width], (row.cells()[:width] for row in rows))
 
     def _compare(self) -> None:
         found, added_columns = read_rows(self.path)
@@ -196,3 +194,8 @@ class SegmentsTable:
             self.phone_edits[stem].append(replace(was, phone=phone))
         if row.word is not None and (word := typed(row.word, was.word or "")) != (was.word or ""):
             self.word_edits[stem].append(replace(was, word=word))
+
+
+def _write_rows(path: Path, rows: Iterable[TableRow], has_words: bool) -> None:
+    width = len(COLUMNS) - (not has_words)
+    write_table(path, COLUMNS[:width], (row.cells()[:width] for row in rows))

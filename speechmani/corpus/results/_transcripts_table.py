@@ -1,7 +1,7 @@
 """transcripts.csv: a row for each utterance, in which the user may correct the text."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -73,7 +73,7 @@ class TranscriptsTable:
             changed[key].append(as_checked(row.utterance))
         return shown, changed
 
-    def write(self, results: Sequence[tuple[Recording, Annotation]], *, overwrite: bool) -> None:
+    def write(self, results: Iterable[tuple[Recording, Annotation]], *, overwrite: bool) -> None:
         """The table begins with the first draft."""
         rows = [row for each in results for row in _rows(*each)]
         if not (self._folder.exists() or any(not row.utterance.is_trusted for row in rows)):
@@ -85,7 +85,7 @@ class TranscriptsTable:
         write_table(self._folder / "all.csv", _COLUMNS, [*(ever.keys() - current.keys()), *current])
         write_table(latest := self._folder / "latest.csv", _COLUMNS, current)
         if digest(latest) != self.digest:
-            replace_unchanged(self.path, latest.read_bytes(), self.digest)
+            replace_unchanged(self.path, latest, self.digest)
 
     def _ever_written(self) -> list[_Row]:
         path = self._folder / "all.csv"

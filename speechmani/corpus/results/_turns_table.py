@@ -1,7 +1,7 @@
 """turns.csv and turns.rttm: writing them, and finding the turns that the user has given away."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -55,7 +55,7 @@ class TurnsTable:
             changed[key].append(as_checked(replace(turn, label=speaker)))
         return shown, changed
 
-    def write(self, results: Sequence[tuple[Recording, Annotation]]) -> None:
+    def write(self, results: Iterable[tuple[Recording, Annotation]]) -> None:
         """They exist from the first turn that the corpus itself does not give."""
         turns = [(recording, t) for recording, each in results for t in each.turns if t.label]
         if not self.version and all(turn.source == "given" for _, turn in turns):
@@ -64,7 +64,7 @@ class TurnsTable:
         write_bytes(_copy(self._rttm), "".join(_rttm_line(*pair) for pair in turns).encode())
         for path, found in self._digests.items():
             if digest(_copy(path)) != found:
-                replace_unchanged(path, _copy(path).read_bytes(), found)
+                replace_unchanged(path, _copy(path), found)
 
     def _is_changed(self, path: Path) -> bool:
         return self._digests[path] not in (None, digest(_copy(path)))

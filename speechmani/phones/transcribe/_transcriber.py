@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from speechmani.base import (
     Segment,
     SpeechmaniError,
+    Spool,
     TranscriberOptions,
     as_list,
     require_known,
@@ -186,7 +187,7 @@ class Transcriber:
             inputs = self.model_.inputs(frames, sound)
             if heard:
                 inputs = replace(inputs, pitch=replace(inputs.pitch, medians=heard.pitch.medians))
-            return self._transcription(inputs, sound).annotations["sound"]
+            return self._transcription(inputs, sound, frames).annotations["sound"]
 
     def transcribe_recordings(
         self, recordings: Sequence[Recording] | None = None, *, timed: bool = True
@@ -197,8 +198,13 @@ class Transcriber:
         transcripts then get no words, and drafts keep the network's rough times.
         """
         chosen = list(self._recordings.values()) if recordings is None else recordings
+        inputs, annotations, problems = self._heard(), Spool(Annotation), list[Problem]()
         with self._workers():
-            return self._transcription(self._heard(), chosen, timed)
+            for frames, part in inputs.frames.parts(chosen):
+                found = self._transcription(inputs, part, frames if timed else None)
+                annotations.update(found.annotations.items())
+                problems += found.problems
+        return Transcription(annotations, tuple(problems))
 
     def drafts(self) -> list[tuple[Recording, Annotation]]:
         """Each untranscribed utterance of the corpus by itself, at the network's rough times."""
@@ -233,14 +239,14 @@ class Transcriber:
         return transcriber
 
     def _transcription(
-        self, inputs: Inputs, recordings: Sequence[Recording], timed: bool = True
+        self, inputs: Inputs, recordings: Sequence[Recording], to_align: Frames | None
     ) -> Transcription:
         model, bare = self.model_, untranscribed(inputs.frames, recordings)
         found = zip(bare, model.drafts(inputs, bare), strict=True)
         drafts = [(each, _around_checked(draft, each.recording)) for each, draft in found if draft]
         said = [each._replace(text=draft.utterances[0].label) for each, draft in drafts]
         said += (known := transcribed(recordings))
-        alignment = self._aligned(inputs.frames, said if timed else [])
+        alignment = self._aligned(to_align, said) if to_align else Alignment({}, {}, (), ())
         placed = defaultdict[str, list[Annotation]](list)
         for each, draft in drafts:
             times = alignment.annotations.get(each.recording.name, Annotation())
