@@ -12,7 +12,7 @@ def fetch(
         str,
         typer.Argument(
             metavar="NAME",
-            help="timit-sample, hillenbrand, arctic-slt, voxangeles, or your own description.toml.",
+            help="A corpus that the manual lists, such as mboshi, or your own description.toml.",
         ),
     ],
     data: Annotated[

@@ -33,7 +33,7 @@ def fetch(
     Parameters
     ----------
     name
-        ``"timit-sample"``, ``"hillenbrand"``, ``"arctic-slt"``, ``"voxangeles"``, or the path of
+        One of the public corpora that the manual lists, such as ``"voxangeles"``, or the path of
         a ``.toml`` description of your own.
     data
         The folder of corpora. The default is ``SPEECHMANI_DATA``, or else your data directory.
@@ -46,7 +46,7 @@ def fetch(
     about = read_description(os.fspath(name))
     folder = (data_folder() if data is None else Path(data)) / about.name
     is_missing = not (folder.is_dir() and any(folder.glob("[!.]*")))
-    if is_missing and not about.archives:
+    if is_missing and not about.is_downloadable:
         raise SpeechmaniError(
             f"{about.name} cannot be downloaded. {about.licence} Get it from {about.source}, and "
             f"put it in {folder}.\nIts layout: {about.layout}"

@@ -1,20 +1,26 @@
 import hashlib
 import io
+import re
 import tarfile
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import numpy as np
 import pytest
+import soundfile
 from corpus_files import text
 
-from speechmani import SpeechmaniError, jobs
+from speechmani import SpeechmaniError, jobs, read_corpus
+from speechmani.corpus import Speller, read_table
 from speechmani.corpus.datasets._catalogue import described_corpora, read_description
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         body, missing_bytes = self.server.reply
+        if isinstance(body, dict):  # by the end of the address
+            body = next((each for end, each in body.items() if self.path.endswith(end)), None)
         self.send_response(404 if body is None else 200)
         self.send_header("Content-Length", str(len(body or b"") + missing_bytes))
         self.end_headers()
@@ -132,6 +138,77 @@ def test_an_archive_past_a_limit_is_not_unpacked(fetch, tmp_path, monkeypatch, l
 
 def test_our_descriptions():
     descriptions = {name: read_description(name) for name in described_corpora()}
-    assert {name for name, about in descriptions.items() if not about.archives} == {"timit"}
+    assert {name for name, about in descriptions.items() if not about.is_downloadable} == {"timit"}
     assert {"timit-sample", "hillenbrand", "arctic-slt", "voxangeles"} < set(descriptions)
     assert all(about.licence and about.citation for about in descriptions.values())
+
+
+@pytest.fixture
+def fetch_ours(server, tmp_path, monkeypatch):
+    """Fetch one of our descriptions, with every address turned to the local server."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+    def run(name, replies):
+        server.reply = replies, 0
+        about = described_corpora()[name].read_text("utf-8")
+        about = re.sub(
+            r'url = "\w+://[^/]+', f'url = "http://127.0.0.1:{server.server_port}', about
+        )
+        path = text(tmp_path / f"{name}.toml", re.sub(r"sha256 = .*", "", about))
+        return jobs.fetch(path, data=tmp_path / "data").folder
+
+    return run
+
+
+def wav(duration_s):
+    samples = np.random.default_rng(0).normal(0, 0.1, duration_s * 16000)
+    soundfile.write(buffer := io.BytesIO(), samples, 16000, format="WAV")
+    return buffer.getvalue()
+
+
+def test_mboshi_is_split_so_that_no_test_sentence_is_in_the_text(fetch_ours):
+    files = {"repository/README.md": "about", "repository/ZRC_scoring/gold.txt": "no"}
+    said = {"train": ["bána", "mwána", "ngá", "wa", "ikóó"], "dev": ["wa", "tsína", "mώsí"]}
+    for part, sentences in said.items():
+        for number, sentence in enumerate(sentences):
+            stem = f"repository/full_corpus_newsplit/{part}/abiayi_{part}_{number}"
+            files |= {
+                f"{stem}.wav": wav(1),
+                f"{stem}.mb.cleaned": f"{sentence}\n",
+                f"{stem}.fr": "",
+            }
+    folder = fetch_ours("mboshi", zipped(files))
+    assert sorted(path.name for path in folder.iterdir()) == [
+        "audio", "phones.txt", "sentences.txt", "spelling.txt", "transcripts.tsv",
+    ]  # fmt: skip
+    rows = read_table(folder / "transcripts.tsv", ["file", "set", "text"])
+    assert [(row["set"], row["text"]) for row in rows] == [
+        ("test", "wa"), ("test", "mώsí"), ("train", "bána"), ("train", "ikóó"),
+    ]  # fmt: skip
+    assert [each.name for each in read_corpus(folder / "audio").recordings] == [
+        row["file"] for row in rows
+    ]
+    assert (folder / "sentences.txt").read_text("utf-8").split() == ["mwána", "ngá"]
+    assert Speller(folder / "spelling.txt").words("ngώ")[0].variants == (("ŋ", "ɡ", "ɔ"),)
+
+
+def test_each_conversation_gets_its_own_turns(fetch_ours):
+    turn = "SPEAKER {} 1 0.5 1.0 <NA> <NA> {} <NA> <NA>\n"
+    replies = {
+        ".wav": wav(2),
+        "sample.rttm": turn.format("sample", "caller").encode(),
+        "sample.stm": b"sample 1 caller 0.5 1.5 Hello?\n",
+        "train.rttm": "".join(turn.format(f"trn0{n}", f"MEE{n}") for n in range(9)).encode(),
+        ".TextGrid": b"",
+    }
+    folder = fetch_ours("conversation", replies)
+    (folder / "interview.TextGrid").unlink()
+    found = {r.path.stem: r.annotation.speakers for r in read_corpus(folder).recordings}
+    meetings = {f"meeting-trn0{n}": (f"MEE{n}",) for n in range(3, 8)}
+    assert found == {"interview": (), "telephone": ("caller",), **meetings}
+
+
+def test_one_missing_file_leaves_nothing(fetch_ours, tmp_path):
+    with pytest.raises(SpeechmaniError, match=r"zip\.test\.gz: the download failed"):
+        fetch_ours("usps", {"zip.train.gz": b"digits"})
+    assert not list((tmp_path / "data").glob("*"))

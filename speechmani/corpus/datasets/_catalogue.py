@@ -16,8 +16,8 @@ from speechmani.corpus._text import read_text
 class Archive:
     """One download. Its files go to the subfolder `into`, without a folder that wraps them all.
 
-    `keep` limits them to these files and folders. `inner` names archives within it, each of which
-    is unpacked to a folder of its name.
+    Only the folder `within` is taken, and of that only what `keep` names. `inner` names archives
+    among those files, each of which is unpacked to a folder of its name.
     """
 
     url: str
@@ -25,11 +25,22 @@ class Archive:
     into: str = "."
     keep: tuple[str, ...] = ()
     inner: tuple[str, ...] = ()
+    within: str = "."
+
+
+@dataclass(frozen=True)
+class File:
+    """One download that is saved as `name`, or one for `each` word, which takes the place of {}."""
+
+    url: str
+    name: str
+    sha256: str | None = None
+    each: tuple[str, ...] = ("",)
 
 
 @dataclass(frozen=True)
 class Description:
-    """A corpus with no `archives` cannot be downloaded, and `source` says where to get it."""
+    """With no `archives` or `files` it cannot be downloaded, and `source` says where to get it."""
 
     name: str
     title: str
@@ -38,6 +49,11 @@ class Description:
     citation: str
     layout: str
     archives: tuple[Archive, ...] = ()
+    files: tuple[File, ...] = ()
+
+    @property
+    def is_downloadable(self) -> bool:
+        return bool(self.archives or self.files)
 
 
 def data_folder() -> Path:
@@ -60,10 +76,11 @@ def read_description(name: str) -> Description:
     try:
         fields = tomllib.loads(read_text(path))
         archives = tuple(Archive(**archive) for archive in fields.pop("archives", ()))
-        return Description(path.stem, archives=archives, **fields)
+        files = tuple(File(**file) for file in fields.pop("files", ()))
+        return Description(path.stem, archives=archives, files=files, **fields)
     except (tomllib.TOMLDecodeError, TypeError) as error:
         raise FileError(
             path,
             f"it does not describe a corpus ({error}). It needs title, source, licence, citation, "
-            "layout, and [[archives]] that each have a url.",
+            "layout, and [[archives]] that each have a url, or [[files]] with a url and a name.",
         ) from error

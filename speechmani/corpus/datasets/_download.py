@@ -18,7 +18,8 @@ import requests
 
 from speechmani.base import SpeechmaniError, staged_folder, track
 from speechmani.corpus._problems import quoted
-from speechmani.corpus.datasets._catalogue import Archive, Description
+from speechmani.corpus.datasets._arrangements import ARRANGEMENTS
+from speechmani.corpus.datasets._catalogue import Description
 
 MAX_UNPACKED_BYTES = 4_000_000_000
 MAX_FILES = 200_000
@@ -35,17 +36,31 @@ class _Member(NamedTuple):
 def download(description: Description, folder: Path) -> None:
     """Make `folder` hold the corpus. If anything fails, it does not appear."""
     with staged_folder(folder) as stage, TemporaryDirectory(dir=stage) as scratch:
+
+        def place(name: str, root: Path = stage) -> Path:
+            return root.joinpath(*_safe_parts(name, description.name))
+
+        received = Path(scratch, "download")
         for archive in description.archives:
-            target = stage.joinpath(*_safe_parts(archive.into, description.name))
-            _unpack(_retrieve(archive, Path(scratch, "archive")), archive.url, target, archive.keep)
+            _retrieve(archive.url, archive.sha256, received)
+            within, target = _safe_parts(archive.within, description.name), place(archive.into)
+            _unpack(received, archive.url, target, within, archive.keep)
             for name in archive.inner:
-                if (inner := target.joinpath(*_safe_parts(name, description.name))).is_file():
-                    _unpack(inner, f"{name} in {archive.url}", inner.with_suffix(""), ())
+                if (inner := place(name, target)).is_file():
+                    _unpack(inner, f"{name} in {archive.url}", inner.with_suffix(""))
                     inner.unlink()
+        for file in description.files:
+            for word in file.each:
+                target = place(file.name.replace("{}", word))
+                _retrieve(file.url.replace("{}", word), file.sha256, received)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                received.replace(target)
+        if arrange := ARRANGEMENTS.get(description.name):
+            arrange(stage)
 
 
-def _retrieve(archive: Archive, path: Path) -> Path:
-    url, checksum = archive.url, hashlib.sha256()
+def _retrieve(url: str, sha256: str | None, path: Path) -> None:
+    checksum = hashlib.sha256()
     try:
         with requests.get(url, stream=True, timeout=60) as response, path.open("wb") as file:
             response.raise_for_status()
@@ -60,15 +75,16 @@ def _retrieve(archive: Archive, path: Path) -> Path:
         raise SpeechmaniError(
             f"{url}: the download failed ({error}). Check your connection and try again."
         ) from error
-    if archive.sha256 and checksum.hexdigest() != archive.sha256.lower().removeprefix("sha256:"):
+    if sha256 and checksum.hexdigest() != sha256.lower().removeprefix("sha256:"):
         raise SpeechmaniError(
             f"{url}: the download does not have the checksum in its description. Try again; if "
             "it stays so, the file has changed at its source."
         )
-    return path
 
 
-def _unpack(path: Path, origin: str, target: Path, keep: Sequence[str]) -> None:
+def _unpack(
+    path: Path, origin: str, target: Path, within: tuple[str, ...] = (), keep: Sequence[str] = ()
+) -> None:
     """Nothing is written until every path and the total size have passed."""
     try:
         with _opened(path, origin) as listing:
@@ -79,7 +95,12 @@ def _unpack(path: Path, origin: str, target: Path, keep: Sequence[str]) -> None:
                 if parts and parts[0] != "__MACOSX":
                     members[parts] = member
             is_wrapped = len({parts[0] for parts in members}) == 1 and min(map(len, members)) > 1
-            kept = {parts[is_wrapped:]: member for parts, member in members.items()}
+            depth = is_wrapped + len(within)
+            kept = {
+                p[depth:]: m
+                for p, m in members.items()
+                if p[is_wrapped:-1][: len(within)] == within
+            }
             kept = {parts: member for parts, member in kept.items() if not keep or parts[0] in keep}
             if not kept:
                 raise SpeechmaniError(f"{origin}: it holds none of the files expected.")
