@@ -12,6 +12,7 @@ from speechmani.phones.transcribe import _training
 from speechmani.phones.transcribe._drafts import TextCalibration
 from speechmani.phones.transcribe._training import Example, trained
 from speechmani.phones.transcribe._utterances import transcribed
+from speechmani.tract import speak
 
 TEXTS, TRANSCRIBED = sentences(44, seed=0), 36
 
@@ -82,6 +83,31 @@ def test_an_update_takes_in_new_words_and_letters(transcriber, corpus):
     assert [word.label for word in own.align(corrected).words] == ["zúma", "ási"]
     assert own.update([corrected]).model_.orthography.knows("zúma")
     assert drafts(own, corpus)[:-1] == drafts(transcriber, corpus)[:-1]
+
+
+def test_an_update_on_another_corpus_keeps_the_words_of_the_first(transcriber, corpus, tmp_path):
+    transcriber.save(tmp_path / "toy.model")
+    other = replace(corpus, recordings=corpus.recordings[TRANSCRIBED:])
+    own, last = Transcriber.load(tmp_path / "toy.model").listen(other), corpus.recordings[-1]
+    for text in "ási", "umu":
+        own.update(
+            [replace(last, utterances=(Segment(0, last.duration_s, text, source="checked"),))]
+        )
+    assert sorted(own.model_.transcripts) == sorted([*transcriber.model_.transcripts, "umu"])
+    assert len(own.model_.language_model.unit) >= len(transcriber.model_.language_model.unit)
+    assert drafts(own, corpus)[:-1] == drafts(transcriber, corpus)[:-1]
+
+
+@pytest.mark.usefixtures("whisper")
+def test_the_prior_does_not_write_a_long_vowel_as_many_tones(tmp_path):
+    (tmp_path / "text.txt").write_text("maáaá sáaáa\nmá sa", encoding="utf-8")
+    write_corpus(tmp_path / "bare", ["ma sa"], transcribed=0)
+    own = Transcriber(spelling="ipa", text=tmp_path / "text.txt").fit(
+        read_corpus(tmp_path / "bare")
+    )
+    long = speak("sil m a s a sil", duration_s=[0.2, 0.1, 0.3, 0.12, 0.3, 0.2])
+    draft = own.transcribe(long.samples, long.sample_rate, speaker="ann")
+    assert sum(phone.label in "aá" for phone in draft.phones) == 2
 
 
 def test_a_stopped_run_goes_on_to_the_same_weights(transcriber, corpus, monkeypatch, tmp_path):

@@ -15,7 +15,11 @@ from speechmani.phones.transcribe._language_model import SPACE
 from speechmani.phones.transcribe._network import Network
 from speechmani.phones.transcribe._utterances import Utterance, batches
 
-_WEIGHT_BY_LOG_WORDS = (1.7, 2.8, 3.8, 4.3), (0.4, 0.55, 0.65, 1.0)
+_WEIGHT_BY_LOG_WORDS = (1.7, 2.8, 3.8, 4.3), (0.4, 0.55, 0.65, 1.2)
+_PRIOR_WEIGHT_BY_LOG_WORDS = (1.7, 4.3), (0.33, 0.48)
+_PRIOR_BONUS_BY_LOG_WORDS = (1.7, 4.3), (-0.12, 0.1)
+_FULL_STEP_BEAM = 9.0
+"""Flatter scores have a narrower beam, and their weights move in smaller steps."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +32,8 @@ class SearchWeights:
     language: float
     unit_bonus: float
     space_bonus: float
-    beam: float = 9.0
-    most_states: int = 400
+    beam: float = 12.0
+    most_states: int = 1000
 
     LONGER: ClassVar = (0.0, 0.5, 0.25)
     STEPS: ClassVar = ((0.2, 0.3, 0.2), LONGER, (0.0, 0.0, 0.9))
@@ -42,16 +46,18 @@ class SearchWeights:
         The bonus repays what a unit usually costs, its `entropy`. A fixed one would fill the drafts
         with whatever a repetitive text makes cheap.
         """
-        language = float(np.interp(np.log10(words + 1), *_WEIGHT_BY_LOG_WORDS))
+        size = np.log10(words + 1)
         if is_trained:
+            language = float(np.interp(size, *_WEIGHT_BY_LOG_WORDS))
             bonus = language * entropy + 0.8
             return cls(language=language, unit_bonus=bonus, space_bonus=bonus - 1.2)
-        language *= 0.45  # The prior's scores are flatter, and stay high over a whole phone.
-        bonus = language * entropy + 0.14
+        # The prior's scores are flatter, and stay high over a whole phone.
+        language = float(np.interp(size, *_PRIOR_WEIGHT_BY_LOG_WORDS))
+        bonus = language * entropy + float(np.interp(size, *_PRIOR_BONUS_BY_LOG_WORDS))
         return cls(language=language, unit_bonus=bonus, space_bonus=bonus - 0.1, beam=4.5)
 
     def moved(self, step: tuple[float, float, float], way: float) -> Self:
-        way *= self.beam / SearchWeights.beam
+        way *= min(self.beam / _FULL_STEP_BEAM, 1)
         return replace(
             self,
             language=max(self.language + way * step[0], 0.1),

@@ -67,7 +67,8 @@ class Candidate:
 
     def tuned(self) -> Self:
         """Move one search weight at a time, as long as that clearly helps."""
-        if not self.held:
+        # The prior is the same in every language, so a few utterances know no better than `usual`.
+        if len(self.held) < (1 if self.network.is_trained else FEWEST_UTTERANCES):
             return self
         best = self._of_right_length()
         for _ in range(_TUNING_PASSES):

@@ -32,7 +32,7 @@ SHARES = (1 / 9, 1 / 3, 1.0)
 """The network learns from ever more of the transcripts, which gives the curve at little cost."""
 LEAST_S = 60.0
 """A network that has learned from less audio than this is usually worse than the prior."""
-STEPS_PER_ROOT_MINUTE, STEPS_PER_ROOT_BARE_MINUTE = 200, 70
+STEPS_PER_ROOT_MINUTE, STEPS_PER_ROOT_BARE_MINUTE = 240, 70
 FEWEST_STEPS = 150
 """A network takes this long to find where the units are, or twice as long with no prior."""
 UPDATE_PASSES = 10
@@ -46,13 +46,17 @@ _LEAST_MISFIT = 0.5
 
 @dataclass(eq=False)
 class TextLearner:
-    """One run of learning. It gathers the `problems` of the transcripts that it leaves out."""
+    """One run of learning. It gathers the `problems` of the transcripts that it leaves out.
+
+    `absent` are the transcripts of an earlier corpus, which still teach the language model.
+    """
 
     inputs: Inputs
     writing: Writing
     orthography: Orthography
     prior: PriorColumns | None
     seed: int = 0
+    absent: Sequence[str] = ()
     problems: list[Problem] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -132,7 +136,8 @@ class TextLearner:
         # Letters that were taken for IPA may sound quite otherwise.
         plain = best.with_network(replace(best.network, added_prior=0.0), self.inputs)
         best = (plain if plain.beats(best) else best).tuned()
-        if is_little and not best.beats(alone):
+        # Without rules the prior only guesses what the letters say, so it must win clearly.
+        if is_little and alone.beats(best, 0.0 if self.writing.speller else 1.0):
             best = alone
         return best, taught, [*curve, *_point(best, taught)]
 
@@ -152,10 +157,10 @@ class TextLearner:
                 break
             steps, doing = self._round_steps(taught, drafts), "Learning the bare audio"
             network = self._trained(best.network, examples, steps, doing if bare else "Learning on")
-            weights = best.weights
-            if not best.network.is_trained:
-                weights = self._weights(network, taught, self._language_model(taught))
-            new = replace(best, weights=weights).with_network(network, self.inputs).tuned()
+            if best.network.is_trained:
+                new = best.with_network(network, self.inputs).tuned()
+            else:
+                new = self._candidate(network, best.held, taught).tuned()
             if best.beats(new, 1.5) and (used or not insist):
                 break
             best, before, used = new, best, drafts
@@ -189,12 +194,14 @@ class TextLearner:
         lines = self.writing.lines([each.text for each in taught])
         known = self.orthography.knowing(word for line in lines for word in line)
         language = self._language_model(taught)
-        graph, weights = language.graph(known.columns), self._weights(network, taught, language)
+        graph = language.graph(network.told_apart(known.columns))
+        weights = self._weights(network, taught, language)
         unheard = Candidate(network, graph, weights, known, held, ())
         return unheard.with_network(network, self.inputs)
 
     def _language_model(self, taught: Sequence[Utterance]) -> LanguageModel:
-        return self.writing.language_model([each.text for each in taught], self.orthography)
+        texts = [*(each.text for each in taught), *self.absent]
+        return self.writing.language_model(texts, self.orthography)
 
     def _weights(
         self, network: Network, taught: Sequence[Utterance], language: LanguageModel

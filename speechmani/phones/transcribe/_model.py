@@ -50,7 +50,7 @@ class TextEvaluation:
 
 @dataclass(frozen=True, eq=False)
 class TextModel:
-    """All that turns frames into text. It keeps the texts of its `writing`, to learn on with."""
+    """All that turns frames into text. It keeps its `writing` and `transcripts` for `update`."""
 
     front_end: FrontEnd
     writing: Writing = field(repr=False)
@@ -60,6 +60,7 @@ class TextModel:
     search: SearchWeights
     confidence: Confidence = field(repr=False)
     evaluation: TextEvaluation
+    transcripts: tuple[str, ...] = field(default=(), repr=False)
 
     @property
     def credit(self) -> str:
@@ -84,7 +85,8 @@ class TextModel:
 
     @cached_property
     def _decoder(self) -> Decoder:
-        return Decoder.of(self.language_model.graph(self.orthography.columns), self.search)
+        columns = self.network.told_apart(self.orthography.columns)
+        return Decoder.of(self.language_model.graph(columns), self.search)
 
 
 def drafted(

@@ -76,6 +76,19 @@ class Network:
     def is_trained(self) -> bool:
         return bool(self.weights["output"].any())
 
+    def told_apart(self, columns: np.ndarray) -> np.ndarray:
+        """The `columns`, but the first in place of each that always scores as an earlier one.
+
+        The prior hears no tones. A search that took ``a`` and ``á`` for two sounds would write
+        ``aáaá`` for one long vowel.
+        """
+        if self.is_trained or self.prior is None:
+            return columns
+        _, firsts, kinds = np.unique(
+            self.prior.shares, axis=1, return_index=True, return_inverse=True
+        )
+        return firsts[kinds.ravel()][columns]
+
     def with_phones(self, phones: tuple[str, ...], prior: PriorColumns | None) -> Self:
         """The same network with other columns. What it knows of a sound or a tone carries over."""
         old = {part: number for number, part in enumerate(_parts(self.phones))}

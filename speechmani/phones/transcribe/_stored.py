@@ -39,6 +39,7 @@ class _Header:
     evaluation: TextEvaluation
     credit: str | None
     prior_sounds: tuple[str, ...]
+    transcripts: tuple[str, ...] = ()
 
 
 def packed_text_model(model: TextModel) -> tuple[dict[str, Any], Arrays]:
@@ -60,6 +61,7 @@ def packed_text_model(model: TextModel) -> tuple[dict[str, Any], Arrays]:
         model.evaluation,
         prior.credit if prior else None,
         prior.sounds if prior else (),
+        model.transcripts,
     )
     words = spelling.vocabulary.values()
     groups: dict[str, Arrays] = {
@@ -106,6 +108,7 @@ def unpacked_text_model(stored: dict[str, Any], arrays: Arrays) -> TextModel:
         header.search,
         Confidence(of_new, of_learned, frozenset(header.learned)),
         header.evaluation,
+        header.transcripts,
     )
     cues = {(each.words.shape, each.phones.shape) for each in (of_new, of_learned)}
     is_spelt = all(0 <= unit < len(spelling.units) for unit in set(units))

@@ -1,7 +1,7 @@
 """A model of a language's speech and spelling in memory, for jobs, scripts and the editor."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
@@ -137,7 +137,8 @@ class Transcriber:
             learner = TextLearner(inputs, self._writing, spelling, start, self._seed)
             use, usable = self.options.get("unlabelled"), self._recordings.values()
             bare = [] if use == "ignore" else untranscribed(inputs.frames, usable)
-            self._model = learner.learn(self._cut_short(known, spelling), bare, use == "use")
+            model = learner.learn(self._cut_short(known, spelling), bare, use == "use")
+        self._model = replace(model, transcripts=tuple(each.text for each in known))
         self.problems_ = tuple(learner.problems)
         return self
 
@@ -160,11 +161,14 @@ class Transcriber:
             model, known = self.model_, transcribed((self._recordings | changed).values())
             spelling = self._spelling_for(known)
             start = model.network.prior.for_phones_of(spelling) if model.network.prior else None
-            learner = TextLearner(inputs, model.writing, spelling, start, self._seed)
+            present = Counter(each.text for each in transcribed(self._recordings.values()))
+            absent = tuple((Counter(model.transcripts) - present).elements())
+            texts = (*(each.text for each in known), *absent)
+            learner = TextLearner(inputs, model.writing, spelling, start, self._seed, absent)
             known = self._cut_short(known, spelling)
             own = (each for each in known if each.recording.name in changed)
             new = [u for u in own if (u.recording.name, u.start, u.end, u.text) not in seen]
-            self._model = learner.updated(model, known, new)
+            self._model = replace(learner.updated(model, known, new), transcripts=texts)
         self._recordings = self._recordings | changed
         return self
 
