@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Callable
+from statistics import median
 
 import parselmouth
 import soundfile
@@ -22,8 +23,8 @@ from speechmani.measure import (
 
 
 def main(recipe: Recipe) -> None:
-    files = sorted(recipe.corpus("vtr").rglob("*.flac"))[: 5 if recipe.quick else 100]
-    sounds = [soundfile.read(path) for path in files]
+    recordings = read_corpus(recipe.corpus("vtr")).recordings[: 5 if recipe.quick else 100]
+    sounds = [soundfile.read(each.path) for each in recordings]
     trackers: dict[str, list[Callable]] = {
         "speechmani": [formant_tracks, pitch_track],
         "Praat": [
@@ -88,16 +89,17 @@ def whole_job(recipe: Recipe) -> None:
         "speechmani: the measurements": table,
         "speechmani: with every file and the report": command,
     }
-    seconds = {}
+    runs: dict[str, list[float]] = {name: [] for name in work}
     with threadpool_limits(1):
-        for name, job in work.items():
+        for name, job in [*work.items()] * (1 if recipe.quick else 3):
             began = time.process_time()
             job()
-            seconds[name] = time.process_time() - began
+            runs[name].append(time.process_time() - began)
+    seconds = {name: median(each) for name, each in runs.items()}
     recipe.table(
         f"Processor seconds for all of `measure`'s columns on {len(recordings)} utterances of the "
         "TIMIT sample, beside Praat's formants, pitch, intensity, harmonicity and cepstrogram with "
-        "their standard settings. One run.",
+        "their standard settings. Medians of 3.",
         [
             {
                 "Work": name,

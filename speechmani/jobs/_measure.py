@@ -1,4 +1,4 @@
-"""Measure the duration, pitch and formants of labelled tokens."""
+"""Measure the duration, pitch, formants, voice quality and voice onset time of tokens."""
 
 import json
 import re
@@ -215,10 +215,11 @@ def _methods(burg: BurgTracker | None) -> str:
         "Hz. Spectral moments are of the middle half of each fricative, from 500 Hz up to at most "
         "11,025 Hz. Vowels were normalised by Lobanov's method and by Nearey's formant-extrinsic "
         "method (one log-mean of F1 to F3), from each speaker's vowel means over the tokens marked "
-        "in_means. Voice onset time was found by a network trained on simulated stops. H1-H2 and "
-        "H1-A1 to H1-A3 follow VoiceSauce (Shue et al. 2011), with the correction of Iseli and "
-        "Alwan (2004). Cepstral peak prominence follows Hillenbrand et al. (1994), harmonics to "
-        "noise Boersma (1993), and creak Ishi et al. (2008), with period doubling added."
+        "in_means. Voice onset time, from the burst to the first visible cycle of voicing, was "
+        "found by a network trained on simulated stops. H1-H2 and H1-A1 to H1-A3 follow VoiceSauce "
+        "(Shue et al. 2011), with the correction of Iseli and Alwan (2004). Cepstral peak "
+        "prominence follows Hillenbrand et al. (1994), harmonics to noise Boersma (1993), and "
+        "creak Ishi et al. (2008), with period doubling added."
     )
 
 

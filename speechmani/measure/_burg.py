@@ -1,5 +1,6 @@
 """Formants as the roots of a linear predictor, which is how most published work measures them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,29 +46,34 @@ class BurgTracker:
     def track(self, samples: np.ndarray) -> FormantTracks:
         """The tracks of samples that are already at the analysis rate."""
         count = frame_count(samples)
-        poles = self.poles(samples, np.arange(count))
+        poles = self.poles(samples, np.arange(count))[0]
         frequency, bandwidth = poles.real[:, :FORMANTS], poles.imag[:, :FORMANTS]
         return FormantTracks(
             frame_times_s(0, count), frequency, bandwidth, np.full_like(frequency, np.nan)
         )
 
-    def poles(self, samples: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """The resonances in these frames as F + jB, lowest first, with NaN for any it lacks."""
+    def poles(self, samples: np.ndarray, rows: np.ndarray, more: int = 0) -> np.ndarray:
+        """``(analyses, rows, resonances)`` as F + jB, lowest first, with NaN for any it lacks.
+
+        Each of the `more` analyses looks for one formant more than the last.
+        """
         rate = 2 * self.ceiling_hz
         sound = soxr.resample(samples, RATE, rate)
         sound[1:] -= np.exp(-2 * np.pi * _EMPHASIS_HZ / rate) * sound[:-1]
         place = np.linspace(-0.5, 0.5, round(_WINDOW_S * rate))
         window = np.exp(-48 * place**2) - np.exp(-12)
         framed = frames(sound, 0, frame_count(samples), len(window), round(STEP_S * rate))
-        poles = np.full((len(rows), max(self.count, FORMANTS)), complex(np.nan, np.nan))
+        most = self.count + more
+        poles = np.full((1 + more, len(rows), max(most, FORMANTS)), complex(np.nan, np.nan))
         for block in blocks(len(rows), 500):
-            polynomial = _predictor(framed[rows[block]] * window, 2 * self.count)
-            poles[block, : self.count] = _poles(polynomial, rate)
+            predictors = list(_predictors(framed[rows[block]] * window, 2 * most))
+            for analysis, count in enumerate(range(self.count, most + 1)):
+                poles[analysis, block, :count] = _poles(predictors[2 * count - 1], rate)
         return poles
 
 
-def _predictor(windowed: np.ndarray, order: int) -> np.ndarray:
-    """Each frame's polynomial 1 + a₁z⁻¹ + …, by Burg's recursion on the reflection coefficients."""
+def _predictors(windowed: np.ndarray, order: int) -> Iterator[np.ndarray]:
+    """Each frame's polynomial 1 + a₁z⁻¹ + … of every degree up to `order`, by Burg's recursion."""
     polynomial = np.zeros((len(windowed), order + 1))
     polynomial[:, 0] = 1
     forward = backward = windowed
@@ -77,7 +83,7 @@ def _predictor(windowed: np.ndarray, order: int) -> np.ndarray:
         reflection = (-2 * np.vecdot(forward, backward) / (energy + 1e-300))[:, None]
         forward, backward = forward + reflection * backward, backward + reflection * forward
         polynomial[:, : degree + 1] += reflection * polynomial[:, degree::-1]
-    return polynomial
+        yield polynomial[:, : degree + 1].copy()
 
 
 def _poles(polynomial: np.ndarray, rate: float) -> np.ndarray:

@@ -14,8 +14,8 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-REACH_MS = 35
-OFFSETS_MS = np.arange(-REACH_MS, REACH_MS + 1)
+_REACH_MS = 35
+OFFSETS_MS = np.arange(-_REACH_MS, _REACH_MS + 1)
 _FEWEST_MARKS = 3
 _MARK_ERROR_MS = 1.5
 _RIDGE, _NETWORK_RIDGE = 500.0, 10.0
@@ -42,14 +42,14 @@ class Habit:
     @classmethod
     def learned(cls, marks: Sequence[tuple[Edge, float]]) -> Self:
         """From edges, and how many milliseconds later the user put each."""
-        marks = [(edge, miss_ms) for edge, miss_ms in marks if abs(miss_ms) < REACH_MS]
+        marks = [(edge, miss_ms) for edge, miss_ms in marks if abs(miss_ms) < _REACH_MS]
         misses_ms = np.array([miss_ms for _, miss_ms in marks])
         if len(marks) < _FEWEST_MARKS or not misses_ms.round().any():
             return cls()
         # The shift is as far as two marks in three agree, so that a few odd ones shift nothing.
         habit = cls(
             round(np.clip(0, *np.quantile([0, *misses_ms], [1 / 3, 2 / 3]))),
-            np.mean([edge.levels[:, [REACH_MS + round(miss)]] for edge, miss in marks], axis=0),
+            np.mean([edge.levels[:, [_REACH_MS + round(miss)]] for edge, miss in marks], axis=0),
         )
         evidence = np.array([habit._evidence(edge) for edge, _ in marks])
         targets = softmax(-0.5 * ((OFFSETS_MS - misses_ms[:, None]) / _MARK_ERROR_MS) ** 2, axis=1)
@@ -65,7 +65,7 @@ class Habit:
         belief = gaussian_filter1d(edge.belief, _MARK_ERROR_MS)
         shifted = np.interp(OFFSETS_MS - self.shift_ms, OFFSETS_MS, belief)
         sums = np.cumsum(edge.levels - self.usual_levels, axis=1)
-        return np.vstack([np.log(shifted + 0.003), OFFSETS_MS, sums[:, [REACH_MS]] - sums])
+        return np.vstack([np.log(shifted + 0.003), OFFSETS_MS, sums[:, [_REACH_MS]] - sums])
 
 
 def _fitted(evidence: np.ndarray, targets: np.ndarray) -> np.ndarray:

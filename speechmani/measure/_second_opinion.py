@@ -28,8 +28,8 @@ def disagreements(
         count = max(round(5 * heard_hz / ceiling_hz), 3)
         rows = np.unique(rows[(rows >= 0) & (rows < len(found))])
         near = (rows[:, None] + [-1, 0, 1]).clip(0, len(found) - 1).ravel()
-        opinions = [BurgTracker(250 * round(heard_hz / 250), n) for n in (count, count + 1)]
-        apart = [_apart(formants_hz[near], b.poles(stretch.resampled, near)) for b in opinions]
+        analyses = BurgTracker(250 * round(heard_hz / 250), count).poles(stretch.resampled, near, 1)
+        apart = [_apart(formants_hz[near], poles) for poles in analyses]
         found[rows] = np.reshape(apart, (2, len(rows), 3, len(_COLUMNS))).mean(axis=(0, 2))
     return dict(zip(_COLUMNS, found.T, strict=True))
 

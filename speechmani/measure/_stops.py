@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
-from scipy.special import expit, logsumexp, softmax
+from scipy.special import expit, softmax
 
 from speechmani.base import Segment
 from speechmani.measure._habit import OFFSETS_MS, Edge, Habit
@@ -140,7 +140,8 @@ class StopDetector:
             voice = min(sound.moved(Output.VOICE_ONSET, lead, self.lead), release - 1)
         elif onset is not None:
             voice = max(sound.moved(Output.VOICE_ONSET, onset, self.lag), release + 1)
-        return StopTimes(sound.closure_s(burst), sound.time_s(release), sound.time_s(voice))
+        closure_s = sound.closure_s(min(burst, release))
+        return StopTimes(closure_s, sound.time_s(release), sound.time_s(voice))
 
 
 def _release_and_onset(sound: StopSound) -> tuple[int | None, int | None]:
@@ -156,16 +157,19 @@ def _release_and_onset(sound: StopSound) -> tuple[int | None, int | None]:
     near_end = -np.abs(time - end) / _ONSET_ERROR_MS
     passed = 0.3 * np.cumsum(np.maximum(voiced - 0.5, 0) + np.maximum(closed - 0.5, 0))
     of_onsets = (np.log(onset + 1e-5) + near_end - passed)[onsets]
-    of_pairs = np.where(onsets > releases[:, None], of_onsets + passed[releases, None], -1e3)
+    of_later = np.append(np.logaddexp.accumulate(of_onsets[::-1])[::-1], -np.inf)
+    firsts = np.searchsorted(onsets, releases, "right")
     # The voice may also go on through the release, or never come.
     of_no_onset = np.log(2 * uniform_filter1d(voiced, 25) ** 2 + 0.05) + near_end
-    of_sequels = np.logaddexp(logsumexp(of_pairs, axis=1), of_no_onset[releases])
+    of_sequels = np.logaddexp(of_later[firsts] + passed[releases], of_no_onset[releases])
     of_releases = (np.log(burst + 1e-6) - outside / _RELEASE_ERROR_MS)[releases]
     best = (of_releases + of_sequels).argmax()
     if burst[release := int(releases[best])] < _FAINTEST_BURST:
         return None, None
-    median = int(onsets[np.searchsorted(np.cumsum(softmax(of_pairs[best])), 0.5)])
-    is_first = median > release and voiced[release:median].sum() < _SHORTEST_LEAD_MS
+    if (first := firsts[best]) == len(onsets):
+        return release, None
+    median = int(onsets[first + np.searchsorted(np.cumsum(softmax(of_onsets[first:])), 0.5)])
+    is_first = voiced[release:median].sum() < _SHORTEST_LEAD_MS
     return release, median if is_first and voiced[median : median + 15].max() > 0.5 else None
 
 

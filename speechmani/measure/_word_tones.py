@@ -13,6 +13,8 @@ from speechmani.measure._labels import ACCENTS, MARKED_SHARE, LabelParts, unmark
 from speechmani.measure._tokens import LabelledToken
 
 _LEAST_EXPLAINED, _PLAINLY_EXPLAINED = 0.03, 0.4
+_LUCKY_TOKENS = 3
+"""By chance, groups seldom explain more of the variance than this many tokens hold."""
 
 
 class _Letter(NamedTuple):
@@ -97,8 +99,9 @@ def _sound_like_tones(accents: np.ndarray, semitones: np.ndarray, lengths: np.nd
 
     Tones differ in length too, but they say more about the pitch, or else a great deal.
     """
-    of_pitch = _explained(semitones, accents)
-    return of_pitch > np.clip(_explained(lengths, accents), _LEAST_EXPLAINED, _PLAINLY_EXPLAINED)
+    of_length = np.clip(_explained(lengths, accents), _LEAST_EXPLAINED, _PLAINLY_EXPLAINED)
+    luck = _LUCKY_TOKENS / max(len(accents), 1)
+    return bool(_explained(semitones, accents) > max(of_length, luck))
 
 
 def _explained(values: np.ndarray, groups: np.ndarray) -> float:

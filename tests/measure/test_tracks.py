@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from speechmani import SpeechmaniError, tract
 from speechmani.measure import BurgTracker, LearnedTracker, formant_tracks, pitch_track
+from speechmani.measure._learned import _steadied
 
 VOICES = {"man": 115, "woman": 210, "child": 280}
 
@@ -94,3 +95,10 @@ def test_bad_samples_are_refused_and_empty_ones_give_no_frames(track):
         track(np.zeros((100, 2)), 16000)
     with pytest.raises(SpeechmaniError, match="NaN"):
         track([0, np.nan], 16000)
+
+
+def test_a_doubtful_frame_leans_on_its_neighbours_but_no_leap_or_gap_is_bridged():
+    frequency_hz = np.array([500, 500, 620, 500, 500, 1500, 1500, np.nan, 1400])
+    uncertainty_hz = np.array([5, 5, 150, 5, 5, 200, 200, np.nan, 200])
+    expected = [500, 500, 500, 500, 500, 1500, 1500, np.nan, 1400]
+    assert _steadied(frequency_hz, uncertainty_hz) == pytest.approx(expected, abs=3, nan_ok=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from speechmani.base import percent, track
 from speechmani.corpus import Corpus
-from speechmani.measure import Measurements
+from speechmani.measure import Flag, Measurements
 from speechmani.report._page import write_page
 from speechmani.report.measure._figure_files import FIGURES_FOLDER, FigureFiles
 from speechmani.report.measure._groups import Groups
@@ -17,6 +17,19 @@ from speechmani.report.measure._vowel_chart import SYMBOL_HEIGHT, VowelChart, vo
 
 MOST_FLAGGED = 12
 _NO_COLOUR = "#000000"
+_ADVICE = {
+    Flag.OUTLIER: "A formant is unusual for the vowel. Check the label and its boundaries.",
+    Flag.UNCERTAIN: "The tracker is unsure of a formant. Look at the spectrogram.",
+    Flag.DISPUTED: "Burg's method disagrees, or the track leaps. Look at the spectrogram.",
+    Flag.NO_FORMANTS: "F1 or F2 was not found. Check the boundaries.",
+    Flag.PITCH_OUTLIER: "The pitch is far from the speaker's. Check for an error of an octave.",
+    Flag.SHORT: "The vowel is very short. Check that it was said at all.",
+    Flag.UNVOICED: "No pitch was found. Check the boundaries, and the column creak.",
+    Flag.CLIPPED: "The recording is overloaded. Leave the token out.",
+    Flag.OVERLAP: "Someone else talks at the same time. Leave the token out.",
+    Flag.NARROW_BAND: "The high frequencies are missing. Compare it only with such recordings.",
+    Flag.DOUBTFUL_LABEL: "The label is an unsure prediction. Check it.",
+}
 
 
 def write_measurement_report(
@@ -45,7 +58,7 @@ def write_measurement_report(
         ),
         flagged=len(flagged),
         flag_rows=[
-            (flag, f"{count:,}", f"{most:,}", percent(count / most))
+            (flag, _ADVICE[Flag(flag)], f"{count:,}", f"{most:,}", percent(count / most))
             for flag, (count, most) in found.flag_counts.items()
         ],
         worst=[cards[row] for row in worst],
