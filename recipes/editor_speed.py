@@ -69,7 +69,7 @@ def main(recipe: Recipe) -> None:
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.goto(address)
             page.evaluate(_STOPWATCH + "null")
-            expect(page.locator("#model")).to_contain_text("learned", timeout=1_800_000)
+            expect(page.locator("#model")).to_contain_text("ready", timeout=1_800_000)
             requests: list[str] = []
             page.on("request", lambda request: requests.append(request.url))
             times: dict[str, list[float]] = {}

@@ -19,7 +19,6 @@ from speechmani.editor._patches import gap
 from speechmani.editor._session import Edit, Session
 from speechmani.editor._signal import Signal
 from speechmani.editor._speaker_changes import SpeakerChange
-from speechmani.editor._vocabulary import Offer
 
 MOST_GUESSES = 5
 _OVERVIEW_PIECES = 200
@@ -132,13 +131,15 @@ class Api:
             "overview": self._overview(snapshot, "utterances" if unit == "words" else unit),
         }
 
-    def _offers(self, place: Place, previous: str, word: str) -> list[Offer]:
-        """The `place` is the word's, or its utterance's."""
+    def _offers(self, place: Place, previous: str, word: str) -> list[dict[str, Any]]:
+        """The `place` is the word's, or its utterance's. With no word, this only gets ready."""
         session, span = self._session, replace(gap(place.start, place.end), speaker=place.speaker)
         tiers = session.documents.refreshed(place.recording).snapshot.tiers
         utterance = around_middle(tiers.get(TierKey(place.speaker, "utterances"), []), span) or span
         heard = session.texts.words_heard(place.recording, utterance) if session.texts else ()
-        return session.vocabulary.offers(previous, word, heard)
+        vocabulary = session.vocabulary
+        offers = vocabulary.offers(previous, word, heard) if word else []
+        return [each._asdict() | {"is_new": not vocabulary.knows(each.text)} for each in offers]
 
     def _guesses(self, place: Place) -> list[dict[str, Any]]:
         session = self._session

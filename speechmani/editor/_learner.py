@@ -20,7 +20,6 @@ _LONG_RECORDING_S = 300.0
 _MOST_REVISIONS = 4
 _SLOW_LEARNING_S = 3.0
 """A model that takes longer to learn would never get to guess, if every edit interrupted it."""
-_LEARNED = "The model has learned from every correction."
 _TABLE_ROWS_PER_S = 500
 """A results folder keeps every version of segments.csv, so a long one waits for a long break."""
 
@@ -58,6 +57,7 @@ class Learner:
         self._examples: dict[tuple[str, str], Place] = {}
         self.window = Place(next(iter(documents)), 0.0, 0.0)
         self.fits, self.activity, self._is_working = 0, "Listening to the recordings…", True
+        self._when_idle = "The model is ready."
         self.revisions: list[dict[str, object]] = []
         threading.Thread(target=self._run, daemon=True).start()
 
@@ -106,13 +106,14 @@ class Learner:
             self.fits += is_new
             if is_new and (not is_first or self._is_anything_checked()):
                 self._outdate(guesser)
-        self._report("Revising the guesses…" if self._outdated else _LEARNED * bool(self._wanted))
+        self._report("Revising the guesses…" if self._outdated else self._when_idle)
 
     def _is_anything_checked(self) -> bool:
         annotations = (each.recording.annotation for each in self._documents.values())
         return any(item.source == "checked" for each in annotations for item in each)
 
     def _outdate(self, guesser: Guesser) -> None:
+        self._when_idle = "The model has learned from every correction."
         self._counts.clear()
         self.revisions = []
         for name in self._documents:
@@ -129,7 +130,7 @@ class Learner:
         for guesser in self._outdated.pop(name):
             self._revise(guesser, name, gap(0.0, self._documents[name].recording.duration_s))
         if not self._outdated:
-            self._report(_LEARNED)
+            self._report(self._when_idle)
 
     def _revise(self, guesser: Guesser, name: str, span: Segment) -> None:
         document = self._documents.refreshed(name)

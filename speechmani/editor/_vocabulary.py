@@ -77,6 +77,9 @@ class Vocabulary:
         with_digits = sum(n for word, n in self._counts.items() if re.search(r"\D\d", word))
         return with_digits > 0.01 * self._total
 
+    def knows(self, text: str) -> bool:
+        return all(word in self._counts for word in text.split())
+
     def offers(self, previous: str, word: str, heard: Collection[str] = ()) -> list[Offer]:
         """What `word` could be the start of, or a slip for, the likeliest first.
 
@@ -130,7 +133,8 @@ def _costs(word: str, others: Iterable[str]) -> dict[str, float]:
     return {
         other: _LETTER_COST * letters + _MARK_COST * Levenshtein.distance(other, word)
         for other in others
-        if (letters := Levenshtein.distance(_bare(other), bare)) <= len(bare) // 2 + 1
+        if (letters := Levenshtein.distance(key := _bare(other), bare))
+        <= (min(len(key), len(bare)) + 1) // 2
     }
 
 

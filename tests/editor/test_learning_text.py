@@ -7,10 +7,17 @@ import pytest
 from quick_editor import ask, finished
 from toy_language import RULES, sentences, write_corpus
 
-from speechmani import Transcriber, jobs
-from speechmani.jobs._transcribe import LATEST_MODEL
+from speechmani import Transcriber, jobs, read_corpus
 
 pytestmark = pytest.mark.usefixtures("whisper")
+
+
+def retype(editor, number, text):
+    token = ask(editor, "utterances?recording=&start=0&end=0")["rows"][number]["token"]
+    after = token["interval"] | {"label": text, "source": "checked", "confidence": None}
+    patch = {"speaker": "", "level": "utterances", "before": [token["interval"]], "after": [after]}
+    edit = {"id": "a", "recording": token["recording"], "patches": [patch]}
+    assert ask(editor, "edits", [edit])["saved"]
 
 
 def test_a_corrected_text_is_aligned_and_learned_and_drafts_keep_their_times(
@@ -21,8 +28,6 @@ def test_a_corrected_text_is_aligned_and_learned_and_drafts_keep_their_times(
     (rules := tmp_path / "rules.txt").write_text(RULES, encoding="utf-8")
     (text := tmp_path / "text.txt").write_text("\n".join(sentences(60, seed=2)), encoding="utf-8")
     drafts = jobs.transcribe(corpus, out.path, spelling=rules, text=text).utterances
-    (out.path / LATEST_MODEL).rename(model := tmp_path / "own.model")
-    jobs.transcribe(corpus, out.path, model=model)  # The editor goes on from such a model too.
     update, learned = Transcriber.update, []
 
     def recorded(transcriber, recordings):
@@ -32,14 +37,9 @@ def test_a_corrected_text_is_aligned_and_learned_and_drafts_keep_their_times(
     monkeypatch.setattr(Transcriber, "update", recorded)
     with warnings.catch_warnings(action="error"), jobs.edit(corpus, out.path) as editor:
         finished(editor)
-        assert ["shúma", False] in ask(editor, "words?word=shu&recording=ann/03.wav&start=0&end=1")
-        was = ask(editor, "utterances?recording=&start=0&end=0")["rows"][3]["token"]["interval"]
-        right = f"{texts[3].split()[0]} shishi"
-        after = was | {"label": right, "source": "checked", "confidence": None}
-        patch = {"speaker": "", "level": "utterances", "before": [was], "after": [after]}
-        assert ask(editor, "edits", [{"id": "a", "recording": "ann/03.wav", "patches": [patch]}])[
-            "saved"
-        ]
+        offers = ask(editor, "words?word=shu&recording=ann/03.wav&start=0&end=1")
+        assert {"text": "shúma", "replaces_previous": False, "is_new": False} in offers
+        retype(editor, 3, right := f"{texts[3].split()[0]} shishi")
         status = finished(editor)
     assert "learned" in status["activity"]
     assert (status["progress"]["unit"], status["progress"]["checked"]) == ("words", 8)
@@ -51,3 +51,18 @@ def test_a_corrected_text_is_aligned_and_learned_and_drafts_keep_their_times(
     for row in rows[1:]:
         assert float(row["end"]) == pytest.approx(drafts[row["file"]][0].end, abs=1e-3)
         assert {each["word"] for each in out.rows(file=row["file"])} == set(row["text"].split())
+
+
+def test_a_model_from_another_corpus_keeps_its_words(tmp_path, out, monkeypatch):
+    taught = write_corpus(tmp_path / "taught", sentences(4, seed=1), transcribed=4)
+    corpus = write_corpus(tmp_path / "corpus", sentences(2, seed=3), transcribed=0)
+    (rules := tmp_path / "rules.txt").write_text(RULES, encoding="utf-8")
+    Transcriber(spelling=rules).fit(read_corpus(taught)).save(model := tmp_path / "other.model")
+    jobs.transcribe(corpus, out.path, model=model)
+    updates = []
+    monkeypatch.setattr(Transcriber, "update", lambda _, recordings: updates.append(recordings))
+    with jobs.edit(corpus, out.path) as editor:
+        retype(editor, 0, "shishi")
+        assert finished(editor)["activity"] == "The model is ready."
+    assert not updates
+    assert [row["label"] for row in out.rows(word="shishi", source="aligned")] == list("ʃiʃi")

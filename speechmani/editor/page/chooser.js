@@ -13,11 +13,12 @@ import { status } from "./status.js";
 import { chosenTokens, focusView } from "./views.js";
 import { counted, milliseconds, percent, phoneName, sourceOf, times } from "./wording.js";
 
-/** @import { Level, Token } from "./types.js" */
+/** @import { Level, Offer, Token } from "./types.js" */
 /** @typedef {{ label: string, probability?: number }} Guess */
 
 const WAIT_BEFORE_GUESSING_MS = 60;
 const DIGIT_KEYS = 9;
+const MOST_WORDS = 6;
 /** @type {Record<Level, string>} */
 const PROMPTS = {
   turns: "Type a speaker",
@@ -160,9 +161,10 @@ async function guessesFor([token, another], isWanted) {
   await pause(WAIT_BEFORE_GUESSING_MS);
   if (!isWanted()) return [];
   if (token.level === "phones") return get("guesses", placeOf(token));
-  /** @type {[string, boolean][]} */
+  /** @type {Offer[]} */
   const words = await get("words", { word: token.interval.label, ...placeOf(token) });
-  return words.filter(([label]) => !label.includes(" ")).map(([label]) => ({ label }));
+  const labels = words.map(({ text }) => text).filter((text) => !text.includes(" "));
+  return labels.slice(0, MOST_WORDS).map((label) => ({ label }));
 }
 
 async function guessForChosen() {

@@ -1,7 +1,7 @@
-// Help with typing a text: known words for the one at the caret, and the language's letters.
+// Help with typing a text: likely words for the one at the caret, and the language's letters.
 
 import { get } from "./api.js";
-import { button, element, find } from "./dom.js";
+import { button, element, find, set } from "./dom.js";
 import { on, oneAtATime } from "./events.js";
 import { couldMean } from "./lookalikes.js";
 import { status } from "./status.js";
@@ -16,7 +16,7 @@ const field = find("#writing textarea", HTMLTextAreaElement);
 /** @type {{ letters: string[], has_digits: boolean }} */
 let spelling = { letters: [], has_digits: false };
 let spellingRevision = -1;
-/** @type {[string, boolean][]} Each text, and whether it also replaces the word before. */
+/** @type {import("./types.js").Offer[]} */
 let offers = [];
 let offeredFor = "";
 /** Where the word starts in which the user last typed. */
@@ -47,17 +47,18 @@ const areOffersCurrent = () => offeredFor === JSON.stringify(question());
 const offer = oneAtATime(async () => {
   if (currentView !== "transcription" || areOffersCurrent()) return;
   const asked = question();
+  find("#offers").ariaBusy = "true";
   offers = asked.word ? await get("words", asked) : [];
   offeredFor = JSON.stringify(asked);
-  const buttons = offers.map(([text, replacesPrevious], rank) =>
+  const buttons = offers.map(({ text, replaces_previous, is_new }, rank) =>
     button(
       () => chooseOffer(rank),
-      {},
+      is_new ? { class: "new", title: "No transcript or text has this word yet" } : {},
       element("kbd", {}, String(rank + 1)),
-      replacesPrevious ? `←${text}` : text,
+      replaces_previous ? `←${text}` : text,
     ),
   );
-  find("#offers").replaceChildren(...buttons);
+  set(find("#offers"), { "aria-busy": false }).replaceChildren(...buttons);
 });
 
 /**
@@ -81,9 +82,9 @@ export async function chooseOffer(rank) {
   await offer();
   // If the user has gone on meanwhile, the offer would replace another word.
   if (asked !== offeredFor || !areOffersCurrent() || !offers[rank]) return;
-  const [{ word, at, previousAt }, [text, replacesPrevious]] = [wordAtCaret(), offers[rank]];
+  const [{ word, at, previousAt }, { text, replaces_previous }] = [wordAtCaret(), offers[rank]];
   const wasTyped = typedAt === at;
-  write(replacesPrevious ? previousAt : at, at + word.length, text);
+  write(replaces_previous ? previousAt : at, at + word.length, text);
   typedAt = -1;
   // Someone who is mending a draft goes on to its next word. Someone who is typing stays.
   const [next] = field.value.slice(field.selectionStart).matchAll(WORD);

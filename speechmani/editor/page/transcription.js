@@ -120,6 +120,9 @@ async function open(row) {
   const fromEdge = Math.min(currentIndex(), page.rows.length - currentIndex());
   if (fromEdge < FEWEST_ROWS_AHEAD && page.rows.length < page.count) reload();
   await showPlace(centre, "utterances");
+  // Working out what else an utterance could be takes a moment, so the server starts on the next.
+  const following = page.rows[currentIndex() + 1];
+  if (following) get("words", placeOf(following.token));
 }
 
 /** @param {Row} row */

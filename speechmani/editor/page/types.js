@@ -38,6 +38,11 @@
  */
 
 /**
+ * A text for a word, or for that word and the one before. A new one is in no transcript or text.
+ * @typedef {{ text: string, replaces_previous: boolean, is_new: boolean }} Offer
+ */
+
+/**
  * A recording's annotation around the window.
  * @typedef {object} Annotation
  * @property {number} revision
