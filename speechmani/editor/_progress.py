@@ -99,7 +99,8 @@ def outcomes_of(reviews: Iterable[Review], snapshots: Mapping[str, Snapshot]) ->
             truth = [
                 label
                 for item in overlapping(tier, run)
-                if around_middle([run], item) and not is_silence(item.label)
+                # Part of a turn that was given away leaves an empty one, which is an error.
+                if around_middle([run], item) and (unit == "turns" or not is_silence(item.label))
                 for label in (words_of(item.label) if unit == "words" else [item.label])
             ]
             found += map(Outcome, map(doubt_of, guesses), means, errors_in(guesses, truth))

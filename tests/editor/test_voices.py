@@ -61,5 +61,9 @@ def test_a_speaker_is_renamed_in_every_recording(conversation, out, open_tab):
         tab.find("[data-speaker=Eve]").first.wait_for()
         tab.press()
         assert "Eve" in {*out.labels("talk", "Eve")} & {*out.labels("later", "Eve")}
+    assert [s.source for s in results.read(first).annotation.of("Eve").turns] == [
+        "checked",  # the one that was selected
+        "predicted",
+    ]
     turns = results.read(later).annotation.turns
     assert {(s.speaker, s.source) for s in turns} == {("Eve", "predicted"), ("Carl", "predicted")}

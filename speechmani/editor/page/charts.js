@@ -8,6 +8,7 @@ import { announce, on } from "./events.js";
 import { patchedToken, placeOf } from "./intervals.js";
 import { play } from "./player.js";
 import { goTo, recordings } from "./recordings.js";
+import { isModelReady } from "./status.js";
 import { thumbnail } from "./thumbnail.js";
 import { keepCurrent } from "./tokens.js";
 import { addView, currentView, showView } from "./views.js";
@@ -49,6 +50,7 @@ class Chart {
   /** @type {Point[]} */
   places = [];
   current = -1;
+  #requests = 0;
 
   /**
    * @param {string} name Both the element's id and what to ask the server for.
@@ -74,7 +76,10 @@ class Chart {
   async load() {
     const caption = find(`#${this.name} + figcaption`);
     caption.textContent = "Measuring the tokens…";
-    this.scatter = await get(this.name, { speaker: speaker.value });
+    const request = ++this.#requests;
+    const found = await get(this.name, { speaker: speaker.value });
+    if (request !== this.#requests) return;
+    this.scatter = found;
     this.current = -1;
     caption.textContent = this.scatter.caption;
     this.draw();
@@ -190,8 +195,10 @@ class Chart {
 /** @param {number[]} values */
 const median = (values) => values.toSorted((one, other) => one - other)[values.length >> 1];
 
-const charts = [new Chart("vowel-chart", ["F2 (Hz)", "F1 (Hz)"]), new Chart("sound-map", null)];
+const soundMap = new Chart("sound-map", null);
+const charts = [new Chart("vowel-chart", ["F2 (Hz)", "F1 (Hz)"]), soundMap];
 let active = charts[0];
+let mapAwaitsModel = false;
 
 /** @returns {Token | undefined} */
 export const currentInCharts = () => active.scatter.tokens[active.current];
@@ -213,7 +220,16 @@ export function showCharts() {
   if (!currentInCharts()) return loadCharts();
 }
 
-const loadCharts = () => Promise.all(charts.map((chart) => chart.load()));
+function loadCharts() {
+  mapAwaitsModel = !isModelReady();
+  return Promise.all(charts.map((chart) => chart.load()));
+}
+
+on(["status"], () => {
+  if (!mapAwaitsModel || !isModelReady()) return;
+  mapAwaitsModel = false;
+  soundMap.load();
+});
 
 speaker.addEventListener("change", loadCharts);
 find("#measure-again").addEventListener("click", loadCharts);

@@ -9,7 +9,7 @@ import { on } from "./events.js";
 import { placeOf } from "./intervals.js";
 import { couldMean, variants } from "./lookalikes.js";
 import { giveTurns, knownSpeakers } from "./speakers.js";
-import { status } from "./status.js";
+import { isModelReady, status } from "./status.js";
 import { chosenTokens, focusView } from "./views.js";
 import { counted, milliseconds, percent, phoneName, sourceOf, times } from "./wording.js";
 
@@ -170,7 +170,7 @@ async function guessesFor([token, another], isWanted) {
 async function guessForChosen() {
   const tokens = chosenTokens();
   const places = tokens.slice(0, 2).map((token) => [token.level, placeOf(token)]);
-  const key = JSON.stringify([places, status.phones.length > 0, likelySpeakers()]);
+  const key = JSON.stringify([places, isModelReady(), likelySpeakers()]);
   if (key === guessedFor) return;
   guessedFor = key;
   drawGuesses([]);

@@ -7,7 +7,14 @@ import { currentInCharts, moveInCharts, showCharts } from "./charts.js";
 import { chooseGuess, startTyping } from "./chooser.js";
 import { chooseOffer, cycleLetter, digitsChoose } from "./completion.js";
 import { find } from "./dom.js";
-import { merge, nudgeBoundary, relabel, split, toggleChecked } from "./editing.js";
+import {
+  canToggleChecked,
+  merge,
+  nudgeBoundary,
+  relabel,
+  split,
+  toggleChecked,
+} from "./editing.js";
 import { currentInGallery, moveInGallery, showTokens, toggleMark } from "./gallery.js";
 import { canRedo, canUndo, redo, undo } from "./history.js";
 import { duration, middle, placeOf } from "./intervals.js";
@@ -64,7 +71,6 @@ const ARROWS = ["←", "→", "↑", "↓"];
 
 /** Of a pair of keys, the first goes earlier and the second later. */
 const side = (/** @type {number} */ key) => (key % 2 ? 1 : -1);
-const hasChosen = () => chosenTokens().length > 0;
 const currentToken = () => (currentView === "tokens" ? currentInGallery() : currentInCharts());
 
 /** @param {number} factor */
@@ -83,7 +89,7 @@ export const COMMAND_GROUPS = {
   Checking: {
     acceptAndNext: { words: "Accept the stretch and go to the next", keys: ["Space"], views: ["recording"], run: acceptAndNext },
     skip: { words: "Skip the stretch", keys: ["Shift+Space"], views: ["recording"], run: skip, isPossible: isReviewing },
-    toggleChecked: { words: "Mark as checked, or unmark", keys: ["Ctrl+Enter"], views: WITH_TOKENS, run: toggleChecked, isPossible: hasChosen },
+    toggleChecked: { words: "Mark as checked, or unmark", keys: ["Ctrl+Enter"], views: WITH_TOKENS, run: toggleChecked, isPossible: canToggleChecked },
     undo: { words: "Undo", keys: ["Ctrl+Z"], run: undo, isPossible: () => canUndo() && !isTextChanged() },
     redo: { words: "Redo", keys: ["Ctrl+Y", "Ctrl+Shift+Z"], run: redo, isPossible: () => canRedo() && !isTextChanged() },
   },

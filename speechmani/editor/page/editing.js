@@ -61,9 +61,13 @@ export const relabelled = (interval, label) =>
 export const relabel = (label, tokens = chosenTokens()) =>
   changeTokens(tokens, (each) => relabelled(each, label));
 
+/** What the corpus gave can be changed, but there is nothing to confirm or to hand back. */
+export const canToggleChecked = () =>
+  chosenTokens().some(({ interval }) => interval.source !== "given" && !isGap(interval));
+
 export function areChosenChecked() {
   const intervals = chosenTokens().map(({ interval }) => interval);
-  return intervals.some(isTrusted) && intervals.every((each) => isTrusted(each) || isGap(each));
+  return canToggleChecked() && intervals.every((each) => isTrusted(each) || isGap(each));
 }
 
 /** Mark the chosen tokens as checked or, if they all are, hand them back to the model. */

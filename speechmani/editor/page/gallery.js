@@ -6,10 +6,11 @@
 import { get } from "./api.js";
 import { nearestTowards } from "./directions.js";
 import { button, element, find, set } from "./dom.js";
-import { announce } from "./events.js";
+import { announce, on } from "./events.js";
 import { patchedToken, placeOf, sameIntervals } from "./intervals.js";
 import { play } from "./player.js";
 import { goTo } from "./recordings.js";
+import { isModelReady } from "./status.js";
 import { thumbnail } from "./thumbnail.js";
 import { keepCurrent } from "./tokens.js";
 import { addView, currentView, showView } from "./views.js";
@@ -29,6 +30,7 @@ const marked = new Set();
 let current = 0;
 let phone = "";
 let requests = 0;
+let awaitsSorting = false;
 
 const cards = () => /** @type {HTMLElement[]} */ ([...gallery.children]);
 
@@ -43,7 +45,7 @@ export function showTokens(wanted) {
 }
 
 /** @param {string} label */
-const isOfCurrent = (label) => tokens[current].interval.label === label;
+const isOfCurrent = (label) => tokens[current]?.interval.label === label;
 
 /** @param {string} [wanted] By default, or if it has no token, the commonest phone is shown. */
 async function load(wanted) {
@@ -51,6 +53,7 @@ async function load(wanted) {
   tokens = [];
   marked.clear();
   current = 0;
+  awaitsSorting = false;
   gallery.replaceChildren();
   find("#token-count").textContent = "Comparing the tokens…";
   showView("tokens");
@@ -67,7 +70,8 @@ async function load(wanted) {
     ),
   );
   find("#token-phones").replaceChildren(...chips);
-  const order = found.sorted ? "the least typical first" : "in order until the model is ready";
+  awaitsSorting = !found.sorted && !isModelReady();
+  const order = found.sorted ? "the least typical first" : "in the order of the recordings";
   find("#token-count").textContent = tokens.length
     ? `${counted(tokens.length, "token")}, ${order}. Click one to hear it. Tick several to give them one label. A double click shows one in its recording.`
     : "There is no token yet.";
@@ -163,6 +167,12 @@ gallery.addEventListener("dblclick", (event) => {
 });
 
 find("#more-tokens").addEventListener("click", showMore);
+
+// The cards must not change places once the user has begun on them.
+on(["status", "view"], () => {
+  const isUntouched = !current && !marked.size && isOfCurrent(phone);
+  if (awaitsSorting && isModelReady() && currentView === "tokens" && isUntouched) load(phone);
+});
 
 addView("tokens", {
   chosen: () => tokens.filter((_, index) => (marked.size ? marked.has(index) : index === current)),

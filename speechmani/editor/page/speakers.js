@@ -10,7 +10,7 @@ import { extent } from "./intervals.js";
 import { tell } from "./notice.js";
 import { outbox, send } from "./outbox.js";
 import { recordings } from "./recordings.js";
-import { select, selectedTier, selection } from "./selection.js";
+import { select, selectedIntervals, selectedTier, selection } from "./selection.js";
 
 /** @import { Patch, Span, Token } from "./types.js" */
 
@@ -22,11 +22,11 @@ const everywhere = find("#everywhere", HTMLInputElement);
 export const knownSpeakers = () =>
   [...new Set([...speakers(), ...recordings.flatMap((each) => each.speakers)])].filter(Boolean);
 
-/** @param {{ speaker: string, new: string, turns?: Span[], everywhere?: boolean }} change */
+/** @param {{ speaker: string, new: string, turns: Span[], scope: "turns" | "recording" | "corpus" }} change */
 async function changeSpeaker(change) {
   const { recording } = annotation;
   await send();
-  if (outbox.edits.some((edit) => change.everywhere || edit.recording === recording)) {
+  if (outbox.edits.some((edit) => change.scope === "corpus" || edit.recording === recording)) {
     return tell("Speakers can be changed once your earlier edits are saved.");
   }
   /** @type {Record<string, Patch[]>} */
@@ -44,7 +44,7 @@ async function changeSpeaker(change) {
  */
 export async function giveTurns(turns, speaker) {
   const spans = turns.map(({ interval }) => interval).filter(({ label }) => label);
-  await changeSpeaker({ speaker: turns[0].speaker, new: speaker, turns: spans });
+  await changeSpeaker({ speaker: turns[0].speaker, new: speaker, turns: spans, scope: "turns" });
   select(extent(spans), { speaker, level: "turns" });
 }
 
@@ -70,7 +70,9 @@ export function startRenaming() {
 find("#renaming form").addEventListener("submit", async () => {
   const [{ speaker, level }, name] = [selectedTier(), field.value.trim().normalize()];
   if (!name || name === speaker) return;
-  await changeSpeaker({ speaker, new: name, everywhere: everywhere.checked });
+  const heard = level === "turns" ? selectedIntervals().filter(({ label }) => label) : [];
+  const scope = everywhere.checked ? "corpus" : "recording";
+  await changeSpeaker({ speaker, new: name, turns: heard.slice(0, 1), scope });
   select(selection, { speaker: name, level });
 });
 find("#renaming [type=button]").addEventListener("click", () => dialog.close());

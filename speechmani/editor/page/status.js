@@ -25,6 +25,8 @@ export let status = {
   problem: null,
 };
 
+export const isModelReady = () => status.phones.length > 0;
+
 /** The server answers when something changes, or after a second. It relabels our window first. */
 export async function watchServer() {
   for (;;) {
