@@ -5,7 +5,7 @@ def test_correcting_a_text_beats_typing_it(quick_recipe, data, whisper):
     [*_, whole], [estimates] = quick_recipe("correcting_text", "--data", data("mboshi").parent)
     assert float(whole["correcting (%)"]) < float(whole["correcting without them (%)"]) - 5
     assert float(whole["correcting (%)"]) < 70
-    assert float(estimates["mean distance"]) < 25
+    assert 40 < float(estimates["last (truth)"].split()[0]) < 90
 
 
 def test_the_editors_benchmark_times_every_action(quick_recipe, browser):

@@ -26,6 +26,7 @@ import { addView, currentView, showView } from "./views.js";
 
 const MARGIN_PX = 18;
 const REACH_PX = 14;
+const SYMBOL_PX = 16;
 const GOLDEN_ANGLE = 137.5;
 
 const speaker = find("#chart-speaker", HTMLSelectElement);
@@ -104,9 +105,13 @@ class Chart {
       point.append(svgElement("title", {}, `${label} in ${tokens[index].recording}`));
       this.svg.append(point);
     }
+    /** @type {Point[]} */
+    const taken = [];
     for (const label of new Set(tokens.map(({ interval }) => interval.label))) {
       const own = this.places.filter((_, index) => tokens[index].interval.label === label);
-      const [x, y] = [0, 1].map((axis) => median(own.map((place) => place[axis])));
+      const [x, usual] = [0, 1].map((axis) => median(own.map((place) => place[axis])));
+      const y = freeHeight([x, usual], taken);
+      taken.push([x, y]);
       this.svg.append(
         svgElement("text", { class: "symbol", x, y, "--colour": colourOf(label) }, label),
       );
@@ -194,6 +199,16 @@ class Chart {
 
 /** @param {number[]} values */
 const median = (values) => values.toSorted((one, other) => one - other)[values.length >> 1];
+
+/**
+ * The height near a place at which a symbol hides none of those that are `taken`, if there is one.
+ * @type {(place: Point, taken: Point[]) => number}
+ */
+function freeHeight([x, y], taken) {
+  const near = taken.filter(([other]) => Math.abs(other - x) < 1.5 * SYMBOL_PX);
+  const heights = [0, -0.5, 0.5, -1, 1, -1.5, 1.5].map((steps) => y + steps * SYMBOL_PX);
+  return heights.find((each) => near.every(([, at]) => Math.abs(at - each) >= SYMBOL_PX)) ?? y;
+}
 
 const soundMap = new Chart("sound-map", null);
 const charts = [new Chart("vowel-chart", ["F2 (Hz)", "F1 (Hz)"]), soundMap];
