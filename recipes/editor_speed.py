@@ -143,7 +143,7 @@ def drafted(scratch: Path, minutes: int, shorts: int) -> tuple[Path, Path]:
 @contextmanager
 def editor(corpus: Path, results: Path) -> Iterator[str]:
     command = [sys.executable, "-m", "speechmani", "edit", str(corpus), str(results)]
-    options = ["--no-browser", "--features", "mfcc", "--unlabelled", "ignore"]
+    options = ["--no-browser", "--features=mfcc", "--unlabelled=ignore", "--speaker-count=1"]
     with subprocess.Popen([*command, *options], stdout=subprocess.PIPE, text=True) as server:
         try:
             yield re.findall(r"http\S+", next(server.stdout or iter(())))[0]
