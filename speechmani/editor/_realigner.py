@@ -15,7 +15,6 @@ from speechmani.corpus import (
     around_middle,
     excerpts,
     overlaid,
-    overlapping,
 )
 from speechmani.editor._document import Snapshot
 from speechmani.editor._documents import Documents
@@ -77,9 +76,7 @@ class Realigner:
         """Bring the words and phones in line with the texts that these patches changed."""
         tiers, retyped = self._documents[name].tiers, dict[Segment, bool]()
         for patch in (each for each in patches if each.level in ("utterances", "words")):
-            # The model may have revised the draft since the user saw it.
-            replaced = overlapping(before.tiers.get(patch.key, []), patch.span)
-            is_retyped = _labels(replaced) != _labels(patch.after)
+            is_retyped = _is_retyped(patch, before.tiers.get(patch.key, []))
             texts = tiers.get(TierKey(patch.speaker, "utterances")) or tiers.get(patch.key, [])
             for item in patch.after if is_retyped or patch.level == "utterances" else ():
                 if utterance := around_middle(texts, item):
@@ -92,18 +89,32 @@ class Realigner:
         self._thread.shutdown()
 
     def _realign(self, name: str, utterance: Segment, is_retyped: bool) -> None:
-        found, self.problem = None, None
-        if is_retyped and self._aligner:
-            try:
-                found = self._aligner(self._documents[name].recording, utterance)
-            except SpeechmaniError as error:  # The old words would be wrong, so they go even so.
-                found, self.problem = Annotation(), str(error)
+        self.problem = None
         try:
-            self._documents.change(
-                name, lambda now: _fitted(now, utterance, found), is_correction=False
-            )
+            while not self._try_realigning(name, utterance, is_retyped):
+                pass
         except (SpeechmaniError, OSError) as error:
             self.problem = str(error)
+
+    def _try_realigning(self, name: str, utterance: Segment, is_retyped: bool) -> bool:
+        """It fails if the user edits the utterance meanwhile, since that edit would be lost."""
+        recording, found, is_done = self._documents[name].recording, None, True
+        now, checked = _standing(recording.annotation, utterance)
+        if now is None:
+            return True  # It has been retyped again, and will be aligned again.
+        if is_retyped and self._aligner:
+            try:
+                found = self._aligner(recording, now)
+            except SpeechmaniError as error:  # The old words would be wrong, so they go even so.
+                found, self.problem = Annotation(), str(error)
+
+        def fitted(annotation: Annotation) -> Annotation:
+            nonlocal is_done
+            is_done = _standing(annotation, utterance) == (now, checked)
+            return _fitted(annotation, now, found) if is_done else annotation
+
+        self._documents.change(name, fitted, is_correction=False)
+        return is_done
 
 
 def inside(annotation: Annotation, utterance: Segment) -> Annotation:
@@ -124,17 +135,28 @@ def with_inside(annotation: Annotation, utterance: Segment, new: Annotation) -> 
     return overlaid(replace(annotation, words=words, phones=phones), new, trusted)
 
 
-def _fitted(annotation: Annotation, utterance: Segment, found: Annotation | None) -> Annotation:
-    """A draft's words are guesses. Once its text is checked, they are that text's alignment."""
+def _standing(annotation: Annotation, utterance: Segment) -> tuple[Segment | None, Annotation]:
+    """The utterance as it is now, if it still has its text, and what is checked inside it."""
     texts = annotation.of(utterance.speaker)
     now = around_middle(texts.utterances or texts.words, utterance)
     if now is None or now.label != utterance.label:
-        return annotation  # It has been changed again, and will be aligned again.
-    source: LabelSource = "aligned" if now.is_trusted else "predicted"
-    own = inside(annotation, now) if found is None else found
-    return with_inside(
-        annotation, now, own.mapped(lambda s: s if s.is_trusted else replace(s, source=source))
-    )
+        return None, Annotation()
+    return now, inside(annotation, now).where(lambda item: item.is_trusted)
+
+
+def _fitted(annotation: Annotation, utterance: Segment, found: Annotation | None) -> Annotation:
+    """A draft's words are guesses. Once its text is checked, they are that text's alignment."""
+    source: LabelSource = "aligned" if utterance.is_trusted else "predicted"
+    own = inside(annotation, utterance) if found is None else found
+    marked = own.mapped(lambda s: s if s.is_trusted else replace(s, source=source))
+    return with_inside(annotation, utterance, marked)
+
+
+def _is_retyped(patch: Patch, stored: Sequence[Segment]) -> bool:
+    """The model may have revised the draft since the user saw it, so the `stored` labels count."""
+    under = (around_middle(stored, item) for item in patch.after if item.label)
+    labels = _labels(patch.after)
+    return _labels(patch.before) != labels or _labels(filter(None, under)) != labels
 
 
 def _labels(items: Iterable[Segment]) -> list[str]:

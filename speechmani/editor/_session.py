@@ -16,7 +16,7 @@ from speechmani.editor import _progress as progress
 from speechmani.editor._document import Snapshot
 from speechmani.editor._documents import Documents
 from speechmani.editor._error_estimate import estimated_error
-from speechmani.editor._learner import Learner, Place
+from speechmani.editor._learner import Guesser, Learner, Place
 from speechmani.editor._patches import ConflictError, Patch, Patcher
 from speechmani.editor._phone_guesser import PhoneGuesser
 from speechmani.editor._progress import Counts, Review, Unit
@@ -88,7 +88,7 @@ class Session:
         self._sentences = models.sentences
         self._realigner = Realigner(self.documents, models.aligner)
         self.texts = models.transcriber and TextGuesser(corpus, models.transcriber, left_out)
-        guessers = [self.texts, self.phones] if self.texts else [self.phones]
+        guessers: list[Guesser] = [self.texts, self.phones] if self.texts else [self.phones]
         self.learner = Learner(self.documents, guessers)
 
     def edit(self, edits: Sequence[Edit]) -> dict[str, Any]:
