@@ -7,6 +7,7 @@ from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from speechmani.report._figures import literal
 
@@ -30,10 +31,23 @@ class Legend:
         return _ROW_IN * (self._rows + bool(self.title)) + 0.1 if self.names else 0
 
     @property
-    def _rows(self) -> int:
+    def _entry_in(self) -> float:
         letters = max(len(shortened(name)) for name in self.names)
-        entry_in = _LETTER_IN * (letters + _LETTERS_PER_EM * (self.key_em + 1.7))
-        return math.ceil(len(self.names) / max(1, int(self.width_in / entry_in)))
+        return _LETTER_IN * (letters + _LETTERS_PER_EM * (self.key_em + 1.7))
+
+    @property
+    def _rows(self) -> int:
+        return math.ceil(len(self.names) / max(1, int(self.width_in / self._entry_in)))
+
+    def draw_dots(self, figure: Figure, colours: Sequence[str], top_in: float) -> None:
+        """With dots for keys. Matplotlib's own layout would take as long as a whole vowel chart."""
+        for number, (name, colour) in enumerate(zip(self.names, colours, strict=True)):
+            columns = math.ceil(len(self.names) / self._rows)
+            row, column = divmod(number, columns)
+            x_in = self.width_in / 2 + (column - columns / 2) * self._entry_in + _LETTER_IN
+            y_in, inches = top_in - _ROW_IN * (row + 0.9), figure.dpi_scale_trans
+            figure.add_artist(Line2D([x_in], [y_in], c=colour, marker="o", ms=5, transform=inches))
+            figure.text(x_in + 0.08, y_in - 0.03, shortened(name), transform=inches)
 
     def draw(self, figure: Figure, **placement: Any) -> None:
         if not self.names:

@@ -24,8 +24,7 @@ def save_vowel_figure(chart: VowelChart, file: Path) -> None:
     chart = replace(chart, left_out=chart.left_out[:0])
     # With one token of each vowel, the symbols are the tokens, and there are no dots to explain.
     listed = chart.vowels if len(chart.rows) > len(chart.vowels) else []
-    dots = [Line2D([], [], color=each.colour, marker="o", ms=5, ls="") for each in listed]
-    vowels = Legend(dots, [vowel.label for vowel in listed], _WIDTH_IN, key_em=0.6)
+    vowels = Legend([], [vowel.label for vowel in listed], _WIDTH_IN, key_em=0.6)
     lines, names = [*map(_group_key, chart.group_names)], [*chart.group_names.values()]
     groups = Legend(lines, names, _WIDTH_IN, chart.groups.column, key_em=3.4)
     legends_in = max(vowels.height_in + groups.height_in, _BOTTOM_IN)
@@ -41,9 +40,9 @@ def save_vowel_figure(chart: VowelChart, file: Path) -> None:
         for vowel in chart.vowels:
             _draw_clouds(axes, vowel, is_grouped=bool(names))
         _draw_symbols(axes, chart)
-        for legend, top_in in (vowels, legends_in), (groups, groups.height_in):
-            anchor = 0.5, top_in / height_in
-            legend.draw(picture.figure, loc="upper center", bbox_to_anchor=anchor)
+        vowels.draw_dots(picture.figure, [vowel.colour for vowel in listed], legends_in)
+        anchor = 0.5, groups.height_in / height_in
+        groups.draw(picture.figure, loc="upper center", bbox_to_anchor=anchor)
 
 
 def _group_key(group: int) -> Line2D:
