@@ -8,11 +8,9 @@ from speechmani.base import PAUSE, Segment
 from speechmani.corpus import Annotation, Corpus, Recording, overlaid, overlay
 from speechmani.editor._excerpts import are_same_sounds, holding, into, out_of, to_hear
 from speechmani.editor._realigner import inside, with_inside
-from speechmani.phones import Transcriber, transcribed_s
+from speechmani.phones import Transcriber
 
 _LONGEST_UTTERANCE_S = 60.0
-_LEAST_TRANSCRIPTS = 0.8
-"""The share of what a model has learned from that the corpus must have, for it to learn on."""
 
 
 class TextGuesser:
@@ -21,7 +19,6 @@ class TextGuesser:
     def __init__(self, corpus: Corpus, transcriber: Transcriber, left_out: frozenset[str]) -> None:
         self._corpus, self._transcriber, self._left_out = corpus, transcriber, left_out
         self._excerpts: dict[str, list[Recording]] = {}
-        self._unlearned: dict[str, Recording] = {}
         # The offers must not change under the user's hands each time that the model learns.
         self._readings = lru_cache(8)(transcriber.readings)
 
@@ -37,19 +34,10 @@ class TextGuesser:
             now = [each for own in (self._excerpts | new).values() for each in own]
             had = {each.name: _as_given(each) for each in now}
             self._transcriber.listen(replace(self._corpus, recordings=tuple(had.values())))
-            self._unlearned = {}
+        if changed := [each for each in now if each.utterances != had[each.name].utterances]:
+            self._transcriber.update(changed)
         self._excerpts = self._excerpts | new
-        self._unlearned |= {e.name: e for e in now if e.utterances != had[e.name].utterances}
-        if not (self._unlearned and self._would_not_forget()):
-            return False
-        changed, self._unlearned = self._unlearned, {}
-        self._transcriber.update(changed.values())
-        return True
-
-    def _would_not_forget(self) -> bool:
-        """A model from another corpus would lose the words of transcripts that are not here."""
-        here_s = transcribed_s(each for own in self._excerpts.values() for each in own)
-        return here_s >= _LEAST_TRANSCRIPTS * self._transcriber.evaluation_.transcribed_s
+        return bool(changed)
 
     def predict(self, recording: Recording, span: Segment) -> Annotation:
         near = (s for s in recording.utterances if s.end > span.start and s.start < span.end)

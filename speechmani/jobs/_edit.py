@@ -134,7 +134,9 @@ def _models(
         lambda text: transcriber.model_.orthography.words(text),
         prior if prior and prior.credit == transcriber.model_.credit else None,
     )
-    sentences = [" ".join(words) for words in transcriber.model_.writing.lines([])]
+    here = {each.label for annotation in stored.values() for each in annotation.utterances}
+    elsewhere = [text for text in transcriber.model_.transcripts if text not in here]
+    sentences = [" ".join(words) for words in transcriber.model_.writing.lines(elsewhere)]
     return Models(labeller, aligner, transcriber, sentences)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import warnings
+from urllib.parse import quote
 
 import pytest
 from quick_editor import ask, finished
@@ -53,16 +54,16 @@ def test_a_corrected_text_is_aligned_and_learned_and_drafts_keep_their_times(
         assert {each["word"] for each in out.rows(file=row["file"])} == set(row["text"].split())
 
 
-def test_a_model_from_another_corpus_keeps_its_words(tmp_path, out, monkeypatch):
+def test_a_model_from_another_corpus_offers_its_words_and_learns_on(tmp_path, out):
     taught = write_corpus(tmp_path / "taught", sentences(4, seed=1), transcribed=4)
     corpus = write_corpus(tmp_path / "corpus", sentences(2, seed=3), transcribed=0)
     (rules := tmp_path / "rules.txt").write_text(RULES, encoding="utf-8")
     Transcriber(spelling=rules).fit(read_corpus(taught)).save(model := tmp_path / "other.model")
     jobs.transcribe(corpus, out.path, model=model)
-    updates = []
-    monkeypatch.setattr(Transcriber, "update", lambda _, recordings: updates.append(recordings))
+    word = sentences(4, seed=1)[0].split()[0]
     with jobs.edit(corpus, out.path) as editor:
         retype(editor, 0, "shishi")
-        assert finished(editor)["activity"] == "The model is ready."
-    assert not updates
+        assert "learned" in finished(editor)["activity"]
+        offers = ask(editor, f"words?word={quote(word[:-1])}&recording=ann/01.wav&start=0&end=1")
+    assert {"text": word, "replaces_previous": False, "is_new": False} in offers
     assert [row["label"] for row in out.rows(word="shishi", source="aligned")] == list("ʃiʃi")
