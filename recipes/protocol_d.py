@@ -1,6 +1,5 @@
 """Protocol D: who speaks when, in real conversations and in ones made from single sentences."""
 
-import csv
 import statistics
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +7,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from common.conversations import RATE, Errors, conversation, errors, first_seconds, trimmed
+from common.conversations import (
+    RATE,
+    Errors,
+    conversation,
+    errors,
+    first_seconds,
+    mboshi_sentences,
+    trimmed,
+)
 from common.corpora import timit_recordings
 from common.recipe import Recipe, run
 from matplotlib.figure import Figure
@@ -130,7 +137,7 @@ def from_timit(folder: Path, scratch: Path) -> Iterator[Talk]:
 
 
 def from_mboshi(folder: Path, scratch: Path) -> Iterator[Talk]:
-    tested, random = mboshi_test_sentences(folder), np.random.default_rng(0)
+    tested, random = mboshi_sentences(folder, "test"), np.random.default_rng(0)
     for seed, cast in enumerate(MBOSHI_CASTS):
         said = {
             name: [
@@ -139,18 +146,6 @@ def from_mboshi(folder: Path, scratch: Path) -> Iterator[Talk]:
             for name in (sorted(tested)[number] for number in cast)
         }
         yield made("Mboshi", said, scratch / f"mboshi{seed}.wav", seed)
-
-
-def mboshi_test_sentences(folder: Path) -> dict[str, list[Recording]]:
-    with (folder / "transcripts.tsv").open(encoding="utf-8", newline="") as file:
-        tested = {
-            row["file"] for row in csv.DictReader(file, delimiter="\t") if row["set"] == "test"
-        }
-    found: dict[str, list[Recording]] = {}
-    for recording in read_corpus(folder / "audio").recordings:
-        if recording.name in tested:
-            found.setdefault(recording.speaker, []).append(recording)
-    return found
 
 
 def made(kind: str, said: Mapping[str, Sequence[Recording]], path: Path, seed: int) -> Talk:

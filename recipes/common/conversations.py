@@ -2,18 +2,30 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import median_filter
 from scipy.optimize import linear_sum_assignment
 
 from speechmani.base import Segment
-from speechmani.corpus import Annotation, Recording, TierKey, read_samples
+from speechmani.corpus import Annotation, Recording, TierKey, read_corpus, read_samples, read_table
 
 RATE = 16_000
 GAPS_S = (-0.6, 0.5)
 MARKED_S = 5.0
 _FRAME_S = 0.01
+
+
+def mboshi_sentences(folder: Path, part: str) -> dict[str, list[Recording]]:
+    """Each speaker's recordings in the set ``train`` or ``test``."""
+    rows = read_table(folder / "transcripts.tsv", ["file", "set"])
+    wanted = {row["file"] for row in rows if row["set"] == part}
+    found: dict[str, list[Recording]] = {}
+    for recording in read_corpus(folder / "audio").recordings:
+        if recording.name in wanted:
+            found.setdefault(recording.speaker, []).append(recording)
+    return found
 
 
 def trimmed(recording: Recording) -> np.ndarray:

@@ -54,7 +54,9 @@ def _sort(opened: OpenCorpus, unnamed: Sequence[Recording], options: SpeakerOpti
     voices = (
         VoiceCount.SEVERAL
         if is_known
-        else check_voices(unnamed, segmenter=segmenter, seed=opened.seed)
+        else check_voices(
+            unnamed, segmenter=segmenter, encoder=whisper_folder(opened), seed=opened.seed
+        )
     )
     one = "Nothing names the speakers, and one voice was heard."
     if voices is VoiceCount.ONE:

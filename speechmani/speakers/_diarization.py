@@ -3,35 +3,38 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import partial
 from itertools import count as counting
 
 import numpy as np
 
-from speechmani.base import SpeechmaniError, StrPath, blocks, map_workers, step
+from speechmani.base import SpeechmaniError, StrPath, map_workers, step
 from speechmani.corpus import Annotation, Problem, Recording
-from speechmani.features import SAMPLE_RATE, Whisper
-from speechmani.speakers._groups import LONG_S, Group, by_channel, by_voice, grouped
-from speechmani.speakers._merging import merge_voices
-from speechmani.speakers._segmenter import Segmenter
-from speechmani.speakers._sorting import FEWEST_STEPS, Clustering, Sorter, spectral_clusters
-from speechmani.speakers._steps import STEP_S, Analyser, Analysis
+from speechmani.speakers._groups import (
+    LONG_S,
+    Group,
+    are_too_short,
+    by_channel,
+    by_voice,
+    for_short_recordings,
+    grouped,
+)
+from speechmani.speakers._linking import link
+from speechmani.speakers._odds import Comparer
+from speechmani.speakers._sorting import (
+    MOST_SPEAKERS,
+    Clustering,
+    Sorter,
+    quietly,
+    spectral_clusters,
+)
+from speechmani.speakers._steps import Analyser, Analysis
 from speechmani.speakers._turns import Talk, marked_names, steps_of, turns_of
-from speechmani.speakers._voices import VoiceSample
 
-MOST_SPEAKERS = 50
-
-THRESHOLD = 0.0
-"""The log odds from which two clusters are two people."""
 _AMONG_MARKED = 2.5
-"""The same, where the user has marked several speakers, who are then likely to be all."""
-BETWEEN_RECORDINGS = 1.5
-"""The same, for voices whose rooms and microphones may differ."""
-BETWEEN_WORDS = 4.0
-"""Files of one word each also cluster by vowel and tone, so some pair must reach this much."""
-_LINKED_AT_ONCE = 24
-_SHORTEST_SORTABLE_S = 1.5
+"""The log odds from which a cluster is one more person, if the user has marked several."""
 _MOST_IN_SHORT_RECORDINGS = 24
+_FIRST_WORDS_STEPS = 8
 
 
 @dataclass(frozen=True)
@@ -71,12 +74,13 @@ def find_speakers(
             f"The number of speakers is {count}{known}. Give a number from "
             f"{max(1, len(marked))} to {MOST_SPEAKERS}, or leave it out."
         )
-    whisper = Whisper() if encoder is None else Whisper(encoder=str(encoder))
-    analyser = Analyser(Segmenter.find(segmenter), whisper.find_encoder(), lowest_rate(recordings))
+    analyser = Analyser.of(recordings, segmenter, encoder)
     analyses, problems = analyser.analyse(recordings)
-    with step("Telling the speakers apart"):
-        groups = _groups(analyses, Sorter(analyser, THRESHOLD, seed, clustering), count)
-        names = _names(groups, _people(groups, count), recordings)
+    with step("Telling the speakers apart"), quietly():
+        comparer = Comparer(analyser)
+        groups = _groups(analyses, Sorter(seed=seed, clustering=clustering), count, comparer)
+        people = link([group.voices for group in groups], count, comparer)
+    names = _names(groups, people, recordings)
     talk: dict[str, dict[str, Talk]] = {each.recording.name: {} for each in analyses}
     for number, group in enumerate(groups):
         for file, voices in group.talk.items():
@@ -92,73 +96,43 @@ def find_speakers(
     return Diarization(turns, speakers, doubt, tuple(problems))
 
 
-def lowest_rate(recordings: Sequence[Recording]) -> int:
-    return min(SAMPLE_RATE, *(recording.sample_rate for recording in recordings))
-
-
-def _groups(analyses: Sequence[Analysis], sorter: Sorter, count: int | None) -> list[Group]:
-    found = map_workers(
-        partial(by_channel, analyser=sorter.analyser), analyses, "Comparing channels"
-    )
+def _groups(
+    analyses: Sequence[Analysis], sorter: Sorter, count: int | None, comparer: Comparer
+) -> list[Group]:
+    found = map_workers(by_channel, analyses, "Comparing channels")
     allowed = range(count if count and len(analyses) == 1 else 1, (count or MOST_SPEAKERS) + 1)
     parted = [group if group and len(group.voices) in allowed else None for group in found]
     rest = grouped([each for each, group in zip(analyses, parted, strict=True) if not group])
     groups = [group for group in parted if group]
     fewest = count if count and len(rest) == 1 and not groups else 1
-    sort = partial(_by_voice, sorter=sorter, fewest=fewest, most=count or MOST_SPEAKERS)
+    sorter = replace(sorter, fewest=fewest, most=count or MOST_SPEAKERS)
+    sort = partial(_by_voice, sorter=sorter, comparer=comparer)
     return groups + list(map_workers(sort, rest, "Sorting the voices"))
 
 
-def _by_voice(analyses: Sequence[Analysis], sorter: Sorter, fewest: int, most: int) -> Group:
+def _by_voice(analyses: Sequence[Analysis], sorter: Sorter, comparer: Comparer) -> Group:
     if len(set().union(*(marked_names(each.recording) for each in analyses))) > 1:
         sorter = replace(sorter, threshold=_AMONG_MARKED)
-    elif len(analyses) > 1:
-        proof = BETWEEN_WORDS if are_too_short(analyses) else None
-        sorter = replace(sorter, threshold=BETWEEN_RECORDINGS, proof=proof)
-    return by_voice(analyses, sorter, fewest, most)
-
-
-def _people(
-    groups: Sequence[Group], count: int | None
-) -> list[tuple[VoiceSample, list[tuple[int, int]]]]:
-    """Each person's voice, and the numbers of the groups and their voices that it is made of."""
-    waiting = [
-        (replace(voice, groups=frozenset([number])), [(number, at)])
-        for number, group in enumerate(groups)
-        for at, voice in enumerate(group.voices)
-    ]
-    if len(groups) == 1:
-        return waiting
-    people: list[tuple[VoiceSample, list[tuple[int, int]]]] = []
-    for batch in blocks(len(waiting), _LINKED_AT_ONCE):
-        people += waiting[batch]
-        most = count if count and batch.stop >= len(waiting) else len(people)
-        voices = [voice for voice, _ in people]
-        same = merge_voices(voices, fewest=count or 1, most=most, threshold=BETWEEN_RECORDINGS)
-        people = [
-            (
-                reduce(VoiceSample.joined, (voices[n] for n in own)),
-                [p for n in own for p in people[n][1]],
-            )
-            for own in same
-        ]
-    return people
+    if len(analyses) > 1:
+        sorter = for_short_recordings(sorter, analyses, comparer)
+    return by_voice(analyses, sorter)
 
 
 def _names(
-    groups: Sequence[Group],
-    people: Sequence[tuple[VoiceSample, list[tuple[int, int]]]],
-    recordings: Sequence[Recording],
+    groups: Sequence[Group], people: Sequence[Sequence[int]], recordings: Sequence[Recording]
 ) -> dict[tuple[int, int], str]:
-    names = {number: voice.name for number, (voice, _) in enumerate(people) if voice.name}
-    person = {place: number for number, (_, places) in enumerate(people) for place in places}
+    """For each group's number and the number of a voice in it, the name of that person."""
+    places = [(at, voice) for at, group in enumerate(groups) for voice in range(len(group.voices))]
+    person = {places[number]: who for who, numbers in enumerate(people) for number in numbers}
+    given = ((who, groups[number].voices[voice].name) for (number, voice), who in person.items())
+    names = {who: name for who, name in given if name}
     by_name = {recording.name: recording for recording in recordings}
     shared, first = Counter[tuple[int, str]](), dict[int, tuple[str, int]]()
     for (number, voice), who in person.items():
         for file, voices in groups[number].talk.items():
             if voice in voices:
                 is_talking = voices[voice].confidence > 0
-                start = file, int(np.searchsorted(is_talking.cumsum(), FEWEST_STEPS))
+                start = file, int(np.searchsorted(is_talking.cumsum(), _FIRST_WORDS_STEPS))
                 first[who] = min(first.get(who, start), start)
                 for turn in (t for t in by_name[file].turns if t.label and t.speaker):
                     shared[who, turn.speaker] += int(is_talking[steps_of(turn)].sum())
@@ -182,8 +156,3 @@ def _doubt(analyses: Sequence[Analysis], turns: Mapping[str, Annotation]) -> str
     if len(voices) > _MOST_IN_SHORT_RECORDINGS:
         return "there are too many, each with too little speech"
     return ""
-
-
-def are_too_short(analyses: Sequence[Analysis]) -> bool:
-    spoken_s = [STEP_S * np.count_nonzero(each.talkers) for each in analyses]
-    return bool(np.median(spoken_s) < _SHORTEST_SORTABLE_S)

@@ -1,32 +1,38 @@
 """Finding the voices of one long recording, or of many short ones together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from speechmani.base import blocks
 from speechmani.speakers._channels import talk_by_channel
-from speechmani.speakers._sorting import FEWEST_STEPS, Sorted, Sorter
-from speechmani.speakers._speech import Speech
-from speechmani.speakers._steps import Analyser, Analysis
+from speechmani.speakers._labeller import Labeller
+from speechmani.speakers._linking import SAMPLE_STEPS, Voice
+from speechmani.speakers._odds import THRESHOLD, THRESHOLD_FOR_WORDS, Comparer
+from speechmani.speakers._sorting import Sorter
+from speechmani.speakers._space import VoiceSpace
+from speechmani.speakers._speech import Speech, excerpts_of, thinned
+from speechmani.speakers._steps import STEP_S, Analysis
 from speechmani.speakers._turns import Talk, marked_names, marks, talk_of
-from speechmani.speakers._voices import VoiceSample
 
 LONG_S = 20.0
 """A shorter recording has too little speech to be sorted on its own."""
+FEWEST_STEPS = 4
+"""Less speech than this makes no voice."""
 
+_SHORTEST_SORTABLE_S = 1.5
 _MOST_STEPS = 6000
 """The speakers are learned from ten minutes at most, which bounds the time and the memory."""
-_SAMPLED_STEPS = 50
 _MOST_MARKED_STEPS = 1200
+_PARTS_AT_ONCE = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
     """For each recording's name, the `talk` of those of the `voices` who are heard in it."""
 
-    voices: list[VoiceSample]
+    voices: list[Voice]
     talk: dict[str, dict[int, Talk]]
 
 
@@ -36,7 +42,20 @@ def grouped(analyses: Sequence[Analysis]) -> list[list[Analysis]]:
     return long + [short] * bool(short)
 
 
-def by_channel(analysis: Analysis, analyser: Analyser) -> Group | None:
+def are_too_short(analyses: Sequence[Analysis]) -> bool:
+    """To say whose each is, as in a list with one word in each file."""
+    spoken_s = [STEP_S * np.count_nonzero(each.talkers) for each in analyses]
+    return bool(np.median(spoken_s) < _SHORTEST_SORTABLE_S)
+
+
+def for_short_recordings(
+    sorter: Sorter, analyses: Sequence[Analysis], comparer: Comparer
+) -> Sorter:
+    least = THRESHOLD_FOR_WORDS if are_too_short(analyses) else THRESHOLD
+    return replace(sorter, comparer=comparer, threshold=max(sorter.threshold, least))
+
+
+def by_channel(analysis: Analysis) -> Group | None:
     """A voice for each channel, if the recording's speakers have one each."""
     recording, talk = analysis.recording, talk_by_channel(analysis)
     names = sorted(marked_names(recording))
@@ -47,63 +66,53 @@ def by_channel(analysis: Analysis, analyser: Analyser) -> Group | None:
         max(talk, key=lambda c: np.sum(talk[c] & (marked == number))): name
         for number, name in enumerate(names)
     }
-    if len(owners) < len(names):
+    alone = {channel: rows & is_alone & (analysis.talkers == 1) for channel, rows in talk.items()}
+    if len(owners) < len(names) or not all(map(np.any, alone.values())):
         return None
-    voices = []
-    for channel, is_talking in talk.items():
-        own = replace(analysis, recording=replace(recording, channel=channel))
-        speech = Speech.of([(own, _thinned(is_talking & is_alone, _MOST_MARKED_STEPS))])
-        if not len(speech):
-            return None
-        voices.append(
-            VoiceSample.of(analyser, speech, np.arange(len(speech)), owners.get(channel, ""))
-        )
+    voices = [
+        Voice([(analysis, thinned(rows, SAMPLE_STEPS))], owners.get(channel, ""))
+        for channel, rows in alone.items()
+    ]
     sure = [Talk(np.where(is_alone, 0.99, 0.9) * rows, c) for c, rows in talk.items()]
     return Group(voices, {recording.name: dict(enumerate(sure))})
 
 
-def by_voice(analyses: Sequence[Analysis], sorter: Sorter, fewest: int, most: int) -> Group:
+def by_voice(analyses: Sequence[Analysis], sorter: Sorter) -> Group:
     everyone = sorted(set().union(*(marked_names(each.recording) for each in analyses)))
     is_alone = np.concatenate([each.talkers == 1 for each in analyses])
     heard = _all_marks(analyses, everyone)[is_alone]
     names = [name for number, name in enumerate(everyone) if number in heard]
-    marked, is_learned = _all_marks(analyses, names), _thinned(is_alone, _MOST_STEPS)
+    marked, is_learned = _all_marks(analyses, names), thinned(is_alone, _MOST_STEPS)
     for number in range(len(names)):
-        is_learned |= _thinned(is_alone & (marked == number), _MOST_MARKED_STEPS)
-    if is_learned.sum() < FEWEST_STEPS // 2:
+        is_learned |= thinned(is_alone & (marked == number), _MOST_MARKED_STEPS)
+    if is_learned.sum() < FEWEST_STEPS:
         return Group([], {})
-    masks = np.split(is_learned, np.cumsum([len(each.talkers) for each in analyses])[:-1])
-    speech = Speech.of(zip(analyses, masks, strict=True))
-    found = sorter.sort(speech, marked[is_learned], names, fewest, most)
-    is_all = is_learned.sum() == is_alone.sum()
-    talk = {}
-    for source, analysis in enumerate(analyses):
-        chances = np.zeros((len(analysis.talkers), len(found.voices)), np.float32)
-        own = speech.sources == source
-        chances[speech.numbers[own]] = found.chances[own]
-        for numbers, predicted in () if is_all else _predicted(analysis, found, names):
-            chances[numbers] = predicted
-        every = enumerate(talk_of(analysis.talkers, chances))
-        talk[analysis.recording.name] = {n: each for n, each in every if each.confidence.any()}
-    return Group(found.voices, talk)
+    speech = Speech.of(excerpts_of(analyses, is_learned))
+    space = VoiceSpace.fit(speech)
+    chances = sorter.sort(points := space(speech), marked[is_learned])
+    labels, padded = chances.argmax(axis=1), names + [""] * (chances.shape[1] - len(names))
+    voices = [
+        Voice(speech.excerpts(thinned(labels == number, SAMPLE_STEPS)), name)
+        for number, name in enumerate(padded)
+    ]
+    labeller = Labeller.fit(space, points, chances, sorter.seed) if len(voices) > 1 else None
+    talk = {each.recording.name: _talk(each, labeller, names, len(voices)) for each in analyses}
+    return Group(voices, talk)
 
 
 def _all_marks(analyses: Sequence[Analysis], names: Sequence[str]) -> np.ndarray:
     return np.concatenate([marks(each.recording, names) for each in analyses])
 
 
-def _predicted(
-    analysis: Analysis, found: Sorted, names: Sequence[str]
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    marked = marks(analysis.recording, names)
-    for some in blocks(len(analysis.parts), 3):
+def _talk(
+    analysis: Analysis, labeller: Labeller | None, names: Sequence[str], count: int
+) -> dict[int, Talk]:
+    """With no `labeller`, all is one voice's."""
+    marked, is_alone = marks(analysis.recording, names), analysis.talkers == 1
+    chances = np.outer(is_alone, np.ones(count, np.float32))
+    for some in blocks(len(analysis.parts), _PARTS_AT_ONCE):
         parts = replace(analysis, parts=analysis.parts[some])
-        if len(speech := Speech.of([(parts, np.full(len(marked), True))])):
-            yield speech.numbers, found.classifier.predict(speech, marked[speech.numbers])
-
-
-def _thinned(mask: np.ndarray, most: int) -> np.ndarray:
-    """About `most` of the mask's steps, in stretches that are evenly spread."""
-    share = most / max(mask.sum(), most)
-    stretch = (np.cumsum(mask) - 1) // _SAMPLED_STEPS
-    return mask & (np.ceil((stretch + 1) * share) > np.ceil(stretch * share))
+        if labeller and len(speech := Speech.of([(parts, is_alone)])):
+            chances[speech.numbers] = labeller(speech, marked[speech.numbers])
+    every = enumerate(talk_of(analysis.talkers, chances))
+    return {number: each for number, each in every if each.confidence.any()}

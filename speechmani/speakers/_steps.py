@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cached_property
 from itertools import groupby
+from typing import Self
 
 import numpy as np
 import soxr
 
-from speechmani.base import SpeechmaniError, blocks, map_workers
+from speechmani.base import SpeechmaniError, StrPath, blocks, map_workers
 from speechmani.corpus import Annotation, Problem, Recording, read_samples
 from speechmani.features import (
     HOP,
@@ -17,6 +18,7 @@ from speechmani.features import (
     STRIDE,
     CacheEntry,
     SetupError,
+    Whisper,
     WhisperEncoder,
     cepstral_map,
     digest,
@@ -27,32 +29,30 @@ from speechmani.measure import pitch_track
 from speechmani.speakers._segmenter import ALONE, NOBODY, TOGETHER, WINDOW, Segmenter
 
 STEP_S = 0.1
-LAGS = 40
+LAGS = 74
 """The segmenter is asked whether a step's speaker is that of each of this many later steps."""
 
-_FORMAT = 2  # Raise it whenever the same audio would give other values.
+_FORMAT = 3  # Raise it whenever the same audio would give other values.
 _STEP = round(STEP_S * SAMPLE_RATE)
 _FRAMES = _STEP // (STRIDE * HOP)
-_CEPSTRA = 24
+_CEPSTRA = 31
+_WINDOW_HOP = WINDOW // 4
 _CHUNK_STEPS, _PART_STEPS, _MARGIN_STEPS = 60, 600, 50
-_LEVEL, _SILENT = 0.05, 10 ** (-45 / 20)
+_LEVEL, _SILENT, _FLOOR = 0.05, 10 ** (-45 / 20), 3e-6
+
+STEP_TYPE = np.dtype(
+    [
+        ("talkers", "<f2", 3),  # The chances of none, one and two.
+        ("same_speaker", "<f2", LAGS),
+        ("level", "<f2", _FRAMES),
+        ("cepstra", "<f2", (_FRAMES, _CEPSTRA)),
+        ("f0_hz", "<f2", _FRAMES),
+        ("encoded", "<f2", WhisperEncoder.width),
+    ],
+)
 
 
-@cache
-def step_type(encoded: int) -> np.dtype:
-    """`talkers` are the chances of none, one and two. `cepstra` and `f0_hz` are per frame."""
-    return np.dtype(
-        [
-            ("talkers", "<f2", 3),
-            ("same_speaker", "<f2", LAGS),
-            ("cepstra", "<f2", (_FRAMES, _CEPSTRA)),
-            ("f0_hz", "<f2", _FRAMES),
-            ("encoded", "<f2", (encoded,)),
-        ]
-    )
-
-
-def talker_counts(steps: np.ndarray) -> np.ndarray:
+def _talker_counts(steps: np.ndarray) -> np.ndarray:
     none, one, two = steps["talkers"].T
     return np.where(none > 0.5, 0, np.where(two > one, 2, 1)).astype(np.int8)
 
@@ -72,10 +72,9 @@ class Part:
     first: int
     talkers: np.ndarray
     entry: CacheEntry
-    dtype: np.dtype
 
     def read(self) -> np.ndarray:
-        return self.entry[:].view(self.dtype)[:, 0]
+        return self.entry[:].view(STEP_TYPE)[:, 0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +82,7 @@ class Analysis:
     recording: Recording
     parts: tuple[Part, ...]
 
-    @property
+    @cached_property
     def talkers(self) -> np.ndarray:
         """How many people talk at each step: 0, 1, or 2 for more than one."""
         return np.concatenate([part.talkers for part in self.parts])
@@ -91,15 +90,19 @@ class Analysis:
 
 @dataclass(frozen=True)
 class Analyser:
-    """`sample_rate` is the corpus's lowest, so that no band tells one recorder from another.
-
-    The segmenter's windows start every `hop_s`.
-    """
+    """`sample_rate` is the corpus's lowest, so that no band tells one recorder from another."""
 
     segmenter: Segmenter
-    encoder: WhisperEncoder | None
+    encoder: WhisperEncoder
     sample_rate: int
-    hop_s: float = 2.5
+
+    @classmethod
+    def of(
+        cls, recordings: Sequence[Recording], segmenter: StrPath | None, encoder: StrPath | None
+    ) -> Self:
+        whisper = Whisper() if encoder is None else Whisper(encoder=str(encoder))
+        lowest = min([SAMPLE_RATE, *(recording.sample_rate for recording in recordings)])
+        return cls(Segmenter.find(segmenter), whisper.find_encoder(), lowest)
 
     def analyse(self, recordings: Sequence[Recording]) -> tuple[list[Analysis], list[Problem]]:
         """The recordings that could be decoded, and what is wrong with the others."""
@@ -137,21 +140,20 @@ class Analyser:
         except SpeechmaniError as error:
             return str(error).removeprefix(f"{recording.path}: ")
         own = slice(rows.start - first, rows.stop - first)
-        dtype = step_type(self.encoder.width if self.encoder else 0)
-        networks = self.segmenter.key, self.encoder and (self.encoder.key, self.encoder.runtime)
-        key = digest("steps", _FORMAT, networks, self.hop_s, own, samples.tobytes())
-        entry = passing_entry(key, (own.stop - own.start, dtype.itemsize // 4))
+        networks = self.segmenter.key, self.encoder.key, self.encoder.runtime
+        key = digest("steps", _FORMAT, networks, own, samples.tobytes())
+        entry = passing_entry(key, (own.stop - own.start, STEP_TYPE.itemsize // 4))
         if recording.samples is not None:
             entry = replace(entry, folder=None)
         if entry.is_complete():
             entry.mark_used()
         else:
-            steps = self._steps(at_common_level(samples), own, dtype)
+            steps = self._steps(at_common_level(samples), own)
             entry = entry.written([steps.view(entry.dtype).reshape(entry.shape)])
-        return Part(rows.start, talker_counts(entry[:].view(dtype)[:, 0]), entry, dtype)
+        return Part(rows.start, _talker_counts(entry[:].view(STEP_TYPE)[:, 0]), entry)
 
-    def _steps(self, samples: np.ndarray, own: slice, dtype: np.dtype) -> np.ndarray:
-        steps = np.zeros(own.stop - own.start, dtype)
+    def _steps(self, samples: np.ndarray, own: slice) -> np.ndarray:
+        steps = np.zeros(own.stop - own.start, STEP_TYPE)
         talkers, same_speaker = self._segmented(samples)
         # The segmenter takes near silence at the start of a window for part of the speech after it.
         talkers[samples.reshape(-1, _STEP).std(axis=1) < _SILENT * _LEVEL] = 1, 0, 0
@@ -160,34 +162,37 @@ class Analyser:
         f0_hz = np.nan_to_num(pitch_track(sound, SAMPLE_RATE).f0_hz[::STRIDE])
         steps["f0_hz"] = np.resize(f0_hz, steps["f0_hz"].shape)
         for rows in blocks(len(steps), _CHUNK_STEPS):
-            chunk = steps[rows]
-            spectra = whisper_spectra(
-                sound[rows.start * _STEP : rows.stop * _STEP], SAMPLE_RATE / 2
-            )
-            cepstra = spectra @ cepstral_map(spectra.shape[1], _CEPSTRA)
-            chunk["cepstra"] = cepstra.reshape(len(chunk), _FRAMES, STRIDE, -1).mean(axis=2)
-            if self.encoder:
-                # Later layers know more about the phones, and less about the voice.
-                frames = self.encoder.network(range(1, 2))(spectra)
-                chunk["encoded"] = frames.reshape(len(chunk), _FRAMES, -1).mean(axis=1)
+            self._describe(sound[rows.start * _STEP : rows.stop * _STEP], steps[rows])
         return steps
+
+    def _describe(self, sound: np.ndarray, steps: np.ndarray) -> None:
+        # Whisper's own floor follows the loudest frame, so an empty band would tell chunks apart.
+        powers = 10 ** (4 * whisper_spectra(sound, SAMPLE_RATE / 2) - 4) + _FLOOR
+        spectra, shape = np.log10(powers) / 4 + 1, (len(steps), _FRAMES, STRIDE, -1)
+        steps["level"] = np.log10(powers.reshape(shape).sum(axis=(2, 3)))
+        cepstra = (spectra @ cepstral_map(spectra.shape[1], _CEPSTRA + 1))[:, 1:]
+        steps["cepstra"] = cepstra.reshape(shape).mean(axis=2)
+        # Later layers know more about the phones, and less about the voice.
+        frames = self.encoder.network(range(1, 2))(spectra)
+        steps["encoded"] = frames.reshape(len(steps), _FRAMES, -1).mean(axis=1)
 
     def _segmented(self, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Average over the windows whatever does not depend on how each numbers its speakers."""
         count, last = len(samples) // _STEP, max(0, len(samples) - WINDOW)
+        size = min(WINDOW, len(samples)) // _STEP
+        taper, later = np.hamming(size), np.add.outer(range(size), range(1, LAGS + 1))
+        is_inside, later = later < size, later.clip(max=size - 1)
         talkers = np.zeros((count, 3))
         agreement, heard = np.full((count, LAGS), 1e-4), np.full((count, LAGS), 2e-4)
-        for start in (*range(0, last, round(self.hop_s * SAMPLE_RATE)), last):
-            size, first = min(WINDOW, len(samples)) // _STEP, start // _STEP
+        for start in (*range(0, last, _WINDOW_HOP), last):
+            rows = slice(start // _STEP, start // _STEP + size)
             middles, frames = self.segmenter(samples[start : start + WINDOW])
             chances = np.add.reduceat(frames, np.searchsorted(middles, _STEP * np.arange(size)))
             chances /= chances.sum(axis=1, keepdims=True)
-            taper = np.hamming(size)
             counts = np.column_stack([chances[:, c].sum(axis=1) for c in (NOBODY, ALONE, TOGETHER)])
-            talkers[first : first + size] += taper[:, None] * counts
+            talkers[rows] += taper[:, None] * counts
             who, weight = chances[:, ALONE] / (counts[:, 1:2] + 1e-12), taper**0.5 * counts[:, 1]
-            for lag in range(1, min(LAGS + 1, size)):
-                both, rows = weight[:-lag] * weight[lag:], slice(first, first + size - lag)
-                agreement[rows, lag - 1] += both * np.minimum(who[:-lag], who[lag:]).sum(axis=1)
-                heard[rows, lag - 1] += both
+            both = weight[:, None] * weight[later] * is_inside
+            agreement[rows] += both * np.minimum(who[:, None], who[later]).sum(axis=2)
+            heard[rows] += both
         return talkers / talkers.sum(axis=1, keepdims=True), agreement / heard

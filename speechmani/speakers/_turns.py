@@ -16,7 +16,8 @@ from speechmani.corpus import (
     overlapping,
     runs,
 )
-from speechmani.speakers._classifier import UNMARKED
+from speechmani.speakers._chain import UNMARKED
+from speechmani.speakers._speech import runs_of
 from speechmani.speakers._steps import STEP_S, step_count
 
 _LONGEST_PAUSE_STEPS = 5
@@ -61,10 +62,10 @@ def marks(recording: Recording, names: Sequence[str]) -> np.ndarray:
 def talk_of(talkers: np.ndarray, chances: np.ndarray) -> list[Talk]:
     """`chances` are zero but where one talks alone. Overlap goes to the two who talk around it."""
     alone, best = np.flatnonzero(chances.any(axis=1)), chances.argmax(axis=1)
-    for first, stop in _runs(talkers == 1):
+    for first, stop in runs_of(talkers == 1):
         best[first:stop] = _without_slivers(best[first:stop])
     confidence = chances * (best[:, None] == np.arange(chances.shape[1]))
-    for first, stop in _runs(talkers == 2) if len(alone) else ():
+    for first, stop in runs_of(talkers == 2) if len(alone) else ():
         place = np.searchsorted(alone, first)
         around = alone[max(0, place - 10 * _NEARBY_STEPS) : place + 10 * _NEARBY_STEPS]
         distances = np.maximum(first - around, around - stop + 1)
@@ -91,10 +92,12 @@ def turns_of(recording: Recording, talk: Mapping[str, Talk]) -> Annotation:
     tiers = {}
     for name, own in talk.items():
         is_talking = own.confidence > 0
-        for first, stop in _runs(~is_talking):
+        for first, stop in runs_of(~is_talking):
             is_inside = first > 0 and stop < len(voices) and not voices[first:stop].any()
             is_talking[first:stop] = is_inside and stop - first <= _LONGEST_PAUSE_STEPS
-        spans = [(a * STEP_S, min(b * STEP_S, recording.duration_s)) for a, b in _runs(is_talking)]
+        spans = [
+            (a * STEP_S, min(b * STEP_S, recording.duration_s)) for a, b in runs_of(is_talking)
+        ]
         # The user's turn also says that nobody else talks there, unless we hear two people.
         taken = [t for t in trusted.turns if name_of(t, recording) == name]
         taken += (t for t in trusted.turns if t.label and not (voices[steps_of(t)] > 1).any())
@@ -151,7 +154,3 @@ def _outside(
             start = max(start, turn.end)
         pieces.append((start, end))
     return [(round(a, 9), round(b, 9)) for a, b in pieces if b - a >= _SHORTEST_TURN_S]
-
-
-def _runs(mask: np.ndarray) -> list[list[int]]:
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist()

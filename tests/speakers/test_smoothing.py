@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from speechmani.speakers._classifier import _forward_backward
+from speechmani.speakers._chain import _forward_backward
 
 
 def test_the_posteriors_are_those_of_summing_over_every_path():
