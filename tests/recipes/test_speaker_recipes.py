@@ -27,8 +27,21 @@ def test_a_marked_name_is_matched_only_with_itself():
 def test_protocol_d(quick_recipe, data, whisper):
     [telephone, _], _ = quick_recipe("protocol_d", "--data", data("conversation").parent)
     assert float(telephone["5 s of each"]) < 5
+    assert float(telephone["nothing"]) < 10
 
 
-def test_one_voice(quick_recipe, data):
+def test_long_conversation(quick_recipe, data, whisper):
+    costs, rates = quick_recipe("long_conversation", "--data", data("mboshi").parent)
+    assert float(costs[1]["wrong speaker (%)"]) < 30
+    assert all(float(row["phone error rate (%)"]) < 70 for row in rates)
+
+
+def test_train_speaker_test(quick_recipe, data, whisper):
+    pytest.importorskip("parselmouth")
+    *_, weights, _ = quick_recipe("train_speaker_test", "--data", data("mboshi").parent)
+    assert [row["evidence"] for row in weights][-1] == "contrast"
+
+
+def test_one_voice(quick_recipe, data, whisper):
     [[greek]] = quick_recipe("one_voice", "--data", data("voxangeles").parent)
-    assert greek["voices"] == "one"
+    assert (greek["the check"], greek["`speakers` finds"]) == ("one", "1")

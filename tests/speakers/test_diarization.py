@@ -130,6 +130,15 @@ def test_sentences_in_files_of_their_own_get_one_whole_turn_each(timit):
     ]
 
 
+def test_a_bare_interview_has_two_voices_and_the_interviewer_comes_first(data):
+    [interview] = [r for r in read_corpus(data("conversation")).recordings if "interview" in r.name]
+    bare = interview.with_annotation(Annotation())
+    assert check_voices([bare]) is VoiceCount.SEVERAL
+    turns = find_speakers([bare]).turns[bare.name].turns
+    heard = [[t.speaker for t in turns if t.start < at < t.end] for at in (5, 17.5, 19.5, 23)]
+    assert heard == [["voice1"], ["voice2"], ["voice2"], ["voice1"]]
+
+
 @pytest.mark.parametrize("name", ["mandarin-tones", "voxangeles/haw"])
 def test_one_speakers_words_are_not_split_by_their_tones_or_sessions(data, name):
     assert check_voices(read_corpus(data(name)).recordings) is VoiceCount.ONE
@@ -137,3 +146,11 @@ def test_one_speakers_words_are_not_split_by_their_tones_or_sessions(data, name)
 
 def test_the_words_of_many_men_women_and_children_are_never_one_voice(data):
     assert check_voices(read_corpus(data("hillenbrand")).recordings) is VoiceCount.UNSORTABLE
+
+
+@pytest.mark.parametrize("duration_s", [0.05, 0.9, 1.6, 2.5, 4.5])
+@pytest.mark.parametrize("count", [None, 2, 5])
+def test_a_moment_of_speech_gives_no_more_voices_than_counted(two, duration_s, count):
+    sound = two.samples.sum(axis=1)[: round(duration_s * RATE)]
+    found = find_speakers([Recording.from_samples(sound, RATE)], count=count)
+    assert len(found.speakers) <= (count or 2)
