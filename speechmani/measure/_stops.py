@@ -111,7 +111,7 @@ class StopDetector:
             return sum(detector.find(sound).leads != true.leads for sound, true in marked)
 
         detector = min(cls(), cls(has_closure_voicing=False), key=wrong_signs)
-        releases, lags, leads = list[tuple[Edge, float]](), [], []
+        releases, lags, leads = (list[tuple[Edge, float]]() for _ in range(3))
         for sound, true in [*marked, *((each, detector.find(each)) for each in passed)]:
             ours = detector.find(sound)
             if np.isnan(ours.voice_s) or ours.leads != true.leads:

@@ -32,7 +32,8 @@ def saved(tmp_path, monkeypatch):
 
 
 def legends(figure):
-    return [sorted(text.get_text() for text in each.get_texts()) for each in figure.legends]
+    groups = [figure.texts, *(each.get_texts() for each in figure.legends)]
+    return [sorted(text.get_text() for text in texts) for texts in groups if texts]
 
 
 def test_a_tone_language_gets_its_vowels_and_each_speakers_tones(saved, tmp_path):
@@ -112,9 +113,10 @@ def test_crowded_symbols_stand_apart_and_no_colour_repeats(saved):
     boxes = [text.get_window_extent(renderer) for text in figure.axes[0].texts]
     assert len(boxes) == 22
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
-    [legend] = figure.legends
-    assert len({key.get_color() for key in legend.legend_handles}) == 22
-    assert figure.bbox.count_contains(legend.get_window_extent(renderer).corners()) == 4
+    assert len({key.get_color() for key in figure.artists}) == 22
+    names = [text.get_window_extent(renderer) for text in figure.texts]
+    assert sum(figure.bbox.count_contains(name.corners()) for name in names) == 4 * 22
+    assert not any(one.overlaps(other) for one, other in combinations(names, 2))
 
 
 def test_only_a_vowel_that_glides_gets_an_arrow():
