@@ -34,8 +34,8 @@ APART = {
 
 THRESHOLD = 0.5
 """A little above even odds, since one voice offers many pairs that may pass by chance."""
-THRESHOLD_FOR_WORDS = 2.5
-"""Files of one word each also cluster by their vowels and tones."""
+THRESHOLD_FOR_WORDS = 3.0
+"""Files of one word each also cluster by their vowels, tones and sessions."""
 
 _ENOUGH_STEPS = 300
 """Past this, more speech makes a difference no surer to be one between people."""
