@@ -1,6 +1,7 @@
 """Averaging frames over stretches of time."""
 
 import numpy as np
+from scipy import sparse
 
 _INSTANT = 1e-4
 
@@ -9,18 +10,20 @@ def part_means(frames: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     """The mean frame between each two neighbouring `cuts`, which are fractional row numbers.
 
     A frame weighs as much as lies inside, and a part of no length takes the frame where it is.
-    Running sums make the cost of a part the same whatever its length.
 
     >>> part_means(np.array([[0.0], [2.0], [4.0]]), np.array([[0, 2, 2, 2.5]])).tolist()
     [[[1.0], [4.0], [4.0]]]
     """
     starts = np.minimum(cuts[:, :-1], len(frames) - _INSTANT)
     ends = np.maximum(cuts[:, 1:], starts + _INSTANT)
-    before = np.cumsum(frames, axis=0, dtype=np.float64) - frames
-
-    def total_until(times: np.ndarray) -> np.ndarray:
-        rows = np.minimum(times.astype(np.intp), len(frames) - 1)
-        return before[rows] + (times - rows)[..., None] * frames[rows]
-
-    means = (total_until(ends) - total_until(starts)) / (ends - starts)[..., None]
-    return means.astype(np.float32)
+    shape, starts, ends = starts.shape, starts.reshape(-1), ends.reshape(-1)
+    firsts = np.floor(starts).astype(np.intp)
+    counts = np.ceil(ends).astype(np.intp) - firsts
+    edges, part = np.append(0, counts.cumsum()), np.repeat(np.arange(len(counts)), counts)
+    rows = (firsts - edges[:-1])[part] + np.arange(len(part))
+    inside = np.minimum(rows + 1, ends[part]) - np.maximum(rows, starts[part])
+    shares = (inside / (ends - starts)[part]).astype(np.float32)
+    weights = sparse.csr_array(
+        (shares, rows.clip(0, len(frames) - 1), edges), (len(counts), len(frames))
+    )
+    return (weights @ np.asarray(frames, np.float32)).reshape(*shape, frames.shape[1])

@@ -14,7 +14,7 @@ WHITENING = 0.15
 """Each component is scaled by its variance to the power of minus this; 0.5 would whiten fully."""
 
 _FITTED_FRAMES = 200_000
-_TASK_FRAMES = 100_000
+_TASK_FRAMES, _PRODUCT_FRAMES = 100_000, 8192
 
 
 def fit_projection(
@@ -40,12 +40,21 @@ def fit_projection(
 
 
 def _scatter(task: list[tuple[FrameSource, SpeakerStatistics, int]]) -> np.ndarray:
-    total = np.zeros((len(task[0][1].embedding_mean),) * 2)
-    for source, speaker, stride in task:
-        assert source.embedding is not None
-        for rows in source.blocks():
-            weights = speaker.level.weights(source.loudness_db(rows))[::stride, None]
-            centred = source.embedding[rows][::stride] - speaker.embedding_mean
-            centred *= np.sqrt(weights)
+    width = len(task[0][1].embedding_mean)
+    total = np.zeros((width, width))
+    # One product for many short recordings is several times as quick as one for each.
+    for group in batches(task, lambda each: len(each[0]), _PRODUCT_FRAMES):
+        parts = (_weighed(*each, rows) for each in group for rows in each[0].blocks())
+        for centred in parts if len(group) == 1 else [np.vstack(list(parts))]:
             total += centred.T @ centred
     return total
+
+
+def _weighed(
+    source: FrameSource, speaker: SpeakerStatistics, stride: int, rows: slice
+) -> np.ndarray:
+    assert source.embedding is not None
+    weights = speaker.level.weights(source.loudness_db(rows))[::stride, None]
+    centred = source.embedding[np.arange(rows.start, rows.stop, stride)] - speaker.embedding_mean
+    centred *= np.sqrt(weights)
+    return centred

@@ -1,5 +1,4 @@
 from ._align import write_alignment_report as write_alignment_report
-from ._cluster import NAMES_TABLE as NAMES_TABLE
 from ._cluster import commonest as commonest
 from ._cluster import write_cluster_report as write_cluster_report
 from ._continuum import write_continuum_report as write_continuum_report
@@ -11,6 +10,7 @@ from ._geometry import write_geometry_report as write_geometry_report
 from ._label import write_label_report as write_label_report
 from ._manifold import NEAR as NEAR
 from ._manifold import write_manifold_report as write_manifold_report
+from ._page import NAMES_TABLE as NAMES_TABLE
 from ._page import PALETTE as PALETTE
 from ._page import REPORT_NAME as REPORT_NAME
 from ._page import spread as spread

@@ -13,10 +13,8 @@ from speechmani.base import percent
 from speechmani.corpus import Corpus, Recording, Token, read_samples
 from speechmani.phones import Cluster, Discovery
 from speechmani.report._figures import drawing
-from speechmani.report._page import PALETTE, write_page
+from speechmani.report._page import NAMES_TABLE, PALETTE, write_page
 from speechmani.report._sound import CLIP_RATE, FADE_S, clip
-
-NAMES_TABLE = "names.csv"
 
 _MOST_CLIPS = 500
 _LONGEST_S = 1.0

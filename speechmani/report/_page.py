@@ -14,6 +14,8 @@ from speechmani import __version__
 from speechmani.base import PAUSE, counted, duration, percent, replacing
 
 REPORT_NAME = "report.html"
+NAMES_TABLE = "names.csv"
+"""Where the user names the clusters of `cluster`'s report."""
 LOOK = Path(__file__).with_name("templates") / "look.css"
 PALETTE = (
     "#1f6f8b", "#d9730d", "#3a8f4f", "#c0392b", "#7b5ea7", "#8c613c", "#d45fa0", "#6b7280",

@@ -24,7 +24,10 @@ class Fingerprint:
     def numbers(self) -> tuple[float, ...]:
         mixed = replace(self._recording, channel=None)
         length = min(_PLACE_S, mixed.duration_s / _PLACES)
-        starts = np.linspace(0, mixed.duration_s - length, _PLACES).tolist()
+        # The places of a short recording meet, and one read is much quicker than four.
+        places = 1 if length < _PLACE_S else _PLACES
+        length *= _PLACES / places
+        starts = np.linspace(0, mixed.duration_s - length, places).tolist()
         heard = [read_samples(mixed, start, start + length, LOWEST_RATE) for start in starts]
         return self._loudness(np.concatenate(heard), _PLACES * _STEPS)
 
@@ -42,5 +45,8 @@ class Fingerprint:
             return own == tuple(stored) or np.corrcoef(own[1:], stored[1:])[0, 1] > least
 
     def _loudness(self, samples: np.ndarray, steps: int) -> tuple[float, ...]:
-        parts = np.array_split(samples, steps)
-        return (self._recording.duration_s, *(float(f"{part.std():.3g}") for part in parts))
+        size, longer = divmod(len(samples), steps)
+        first, rest = np.split(samples, [longer * (size + 1)])
+        parts = first.reshape(longer, size + 1), rest.reshape(steps - longer, size)
+        spreads = np.concatenate([each.std(axis=1) for each in parts]).tolist()
+        return (self._recording.duration_s, *(float(f"{each:.3g}") for each in spreads))

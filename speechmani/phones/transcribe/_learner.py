@@ -177,7 +177,9 @@ class TextLearner:
         of_best = usual.fitted(best.drafts, self.orthography)
         if not drafts:
             return Confidence(of_best, of_best)
-        of_new = usual.fitted(before.drafts if before.network.is_trained else [], self.orthography)
+        of_new = usual.fitted(
+            (before if before.network.is_trained else best).drafts, self.orthography
+        )
         return Confidence(
             of_new, of_best, frozenset(self.inputs.key(each.utterance) for each in drafts)
         )
