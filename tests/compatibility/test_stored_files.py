@@ -86,3 +86,15 @@ def test_a_stored_prior_and_its_model_label_as_they_did(stored, whisper, tmp_pat
         tables = tmp_path / name / "segments.csv", stored / f"segments-{name}.csv"
         found, expected = ([row["label"] for row in rows(table)] for table in tables)
         assert found == expected
+
+
+def test_a_prior_of_format_2_labels_as_it_did_and_keeps_its_boundary_network(whisper, tmp_path):
+    """The fixture is the shipped prior of that format, and so is under CC BY-NC 4.0."""
+    stored = Path(__file__).parent / "prior-format-2"
+    options = {"prior": stored / "field.prior", "inventory": "i a u m s sil"}
+    jobs.label(RELEASES[1] / "recordings", tmp_path / "out", unlabelled="ignore", **options)
+    found, expected = rows(tmp_path / "out" / "segments.csv"), rows(stored / "segments.csv")
+    assert [row["label"] for row in found] == [row["label"] for row in expected]
+    starts = [[float(row["start"]) for row in table] for table in (found, expected)]
+    assert starts[0] == pytest.approx(starts[1], abs=0.002)
+    assert any(round(start, 2) != start for start in starts[0])
