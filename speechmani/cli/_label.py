@@ -1,6 +1,3 @@
-from pathlib import Path
-from typing import Annotated
-
 import typer
 
 from speechmani import jobs
@@ -9,6 +6,7 @@ from speechmani.cli._console import say
 from speechmani.cli._options import (
     CorpusArgument,
     FormatOption,
+    ModelOption,
     OutArgument,
     OverwriteOption,
 )
@@ -20,9 +18,7 @@ def label(
     context: typer.Context,
     corpus: CorpusArgument,
     out: OutArgument,
-    model: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Use this model, made by `train`.")
-    ] = None,
+    model: ModelOption = None,
     kind: FormatOption = "textgrid",
     overwrite: OverwriteOption = False,
 ) -> None:

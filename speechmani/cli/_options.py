@@ -75,6 +75,9 @@ PhoneMapOption = Annotated[str | None, _declared(CorpusOptions, "phone_map")[1]]
 StrictOption = Annotated[bool, _declared(CorpusOptions, "strict")[1]]
 JobsOption = Annotated[int | None, _declared(CorpusOptions, "jobs")[1]]
 SeedOption = Annotated[int, _declared(CorpusOptions, "seed")[1]]
+ModelOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Use this model, made by `train`.")
+]
 OverwriteOption = Annotated[
     bool,
     typer.Option(

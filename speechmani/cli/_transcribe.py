@@ -1,12 +1,15 @@
-from pathlib import Path
-from typing import Annotated
-
 import typer
 
 from speechmani import jobs
 from speechmani.base import TranscribingOptions, counted, duration, percent
 from speechmani.cli._console import say
-from speechmani.cli._options import CorpusArgument, FormatOption, OutArgument, OverwriteOption
+from speechmani.cli._options import (
+    CorpusArgument,
+    FormatOption,
+    ModelOption,
+    OutArgument,
+    OverwriteOption,
+)
 
 OPTIONS = TranscribingOptions
 
@@ -15,9 +18,7 @@ def transcribe(
     context: typer.Context,
     corpus: CorpusArgument,
     out: OutArgument,
-    model: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Use this model, made by `train`.")
-    ] = None,
+    model: ModelOption = None,
     kind: FormatOption = "textgrid",
     overwrite: OverwriteOption = False,
 ) -> None:

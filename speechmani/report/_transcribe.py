@@ -50,7 +50,7 @@ def write_transcription_report(
         evaluation=evaluation,
         errors=expected and expected.rates,
         is_rough=bool(expected and expected.reference_words < FEW_WORDS),
-        curve=_curve(evaluation) if expected else None,
+        curve=_curve(evaluation) if len(evaluation.curve) > 2 else None,
         drafts=sum(counts.values()),
         drafted_s=drafted_s,
         new_words=[(word, new_words[word], *surest[word]) for word in listed],
