@@ -7,7 +7,7 @@ from pathlib import Path
 
 from common.continuous import method
 from common.large_corpus import partly_labelled_copy
-from common.profiling import measure, total
+from common.profiling import encoder_alone, measure, total
 from common.recipe import Recipe, run
 from matplotlib.figure import Figure
 
@@ -30,9 +30,12 @@ def main(recipe: Recipe) -> None:
             speeds[kind] = sum(each.duration_s for each in timed) / (time.perf_counter() - began)
         corpus = partly_labelled_copy(scratch, utterances, utterances[:10])
         costs = {
-            kind: total(measure("label", corpus, scratch / kind, scratch / "cold", features=kind))
-            for kind in ("whisper", "mfcc")
+            name: total(
+                measure("label", corpus, scratch / name, scratch / f"{name}.cache", **given)
+            )
+            for name, given in {"label": {}, "label --features mfcc": {"features": "mfcc"}}.items()
         }
+        costs["The encoder alone"] = floor = encoder_alone(corpus)
     recipe.table(
         f"Extracting {len(timed)} ARCTIC utterances on {os.cpu_count()} threads, with the "
         f"weights loaded.",
@@ -40,15 +43,16 @@ def main(recipe: Recipe) -> None:
     )
     minutes = sum(each.duration_s for each in utterances) / 60
     recipe.table(
-        f"`label` on {minutes:.0f} minutes of arctic-slt with ten utterances labelled and a cold "
-        "cache. Memory is the peak resident size, mapped files included.",
+        f"{minutes:.0f} minutes of arctic-slt in one folder, with ten utterances labelled, from "
+        "starting Python with an empty cache. The encoder alone reads the audio and runs Whisper's "
+        "layers, and stores nothing.",
         [
             {
-                "Features": kind,
-                "Time (s)": f"{c.seconds:.0f}",
-                "Memory (GB)": f"{c.resident_gb:.2f}",
+                "Run": name,
+                **cost.cells(),
+                "Times the encoder": f"{cost.seconds / floor.seconds:.1f}",
             }
-            for kind, c in costs.items()
+            for name, cost in costs.items()
         ],
     )
     figure = Figure((5, 2), layout="constrained")

@@ -15,12 +15,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from common.mboshi import SETS, transcripts
 from common.recipe import Recipe, require_peers, run
 from matplotlib.figure import Figure
 from rapidfuzz.distance import Levenshtein
 
 from speechmani import Segment, Transcriber, read_corpus
-from speechmani.corpus import Annotation, Corpus, Recording, Speller, read_table
+from speechmani.corpus import Annotation, Corpus, Recording, Speller
 from speechmani.features import Whisper, extract_frames
 from speechmani.phones import most_instructive, score_texts
 from speechmani.phones.evaluate._scoring import expected_calibration_error
@@ -110,11 +111,10 @@ def main(recipe: Recipe) -> None:
 
 def mboshi_language(recipe: Recipe) -> Language:
     folder = recipe.corpus("mboshi")
-    table = read_table(folder / "transcripts.tsv", ["file", "set", "text"])
-    corpus, texts = read_corpus(folder / "audio"), {row["file"]: row["text"] for row in table}
+    corpus, (train, test) = read_corpus(folder / "audio"), (transcripts(folder, s) for s in SETS)
     if recipe.quick:
         corpus = replace(corpus, recordings=corpus.recordings[::30])
-    return Language(corpus, texts, {row["file"] for row in table if row["set"] == "test"})
+    return Language(corpus, train | test, set(test))
 
 
 def mboshi(recipe: Recipe, kept: Keeper) -> None:

@@ -1,6 +1,6 @@
 """Time, peak memory and accuracy as the audio grows to ten hours.
 
-It makes 2.5 GB of audio from arctic-slt in OUT/scale-corpora, and reuses it on the next run.
+It makes 2 GB of audio from arctic-slt in OUT/scale-corpora, and reuses it on the next run.
 """
 
 import os
@@ -9,23 +9,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import librosa
-import soundfile
 from common.large_corpus import (
     LONG_NAME,
     Material,
     long_recording,
     nested_corpora,
-    partly_labelled_copy,
     utterance_name,
 )
 from common.profiling import Cost, measure, total
-from common.recipe import Recipe, median_seconds, run
+from common.recipe import Recipe, run
 from matplotlib.figure import Figure
-from threadpoolctl import threadpool_limits
 
 from speechmani import Segment
-from speechmani.corpus import Recording, read_annotation, read_corpus
+from speechmani.corpus import read_annotation, read_corpus
 from speechmani.phones import score_segments
 
 ESTIMATED_HOURS = 1000
@@ -34,16 +30,13 @@ ESTIMATED_HOURS = 1000
 @dataclass(frozen=True)
 class Plan:
     minutes: tuple[float, ...]
-    full_graph_minutes: float
-    one_file_minutes: float
+    other_minutes: float
     labelled: int
     tested: int
-    unlabelled: int | None
-    repeats: int
 
 
-FULL = Plan((10, 60, 100, 600), 100, 120, labelled=30, tested=40, unlabelled=None, repeats=3)
-QUICK = Plan((0.8, 1.0), 0.8, 0.8, labelled=10, tested=4, unlabelled=0, repeats=1)
+FULL = Plan((10, 60, 600), 60, labelled=30, tested=40)
+QUICK = Plan((0.8, 1.0), 0.8, labelled=10, tested=4)
 
 
 @dataclass(frozen=True)
@@ -89,7 +82,7 @@ class Bench:
     ) -> Run:
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             out, cache = Path(scratch, "out"), Path(scratch, "cache")
-            steps = measure(job, corpus, out, cache, features="mfcc", **options)
+            steps = measure(job, corpus, out, cache, **options)
             cache_gb = sum(file.stat().st_size for file in cache.rglob("*")) / 1e9
             if job != "label":
                 return Run(name, minutes, steps, cache_gb)
@@ -109,30 +102,30 @@ def main(recipe: Recipe) -> None:
     )
     folder = recipe.out.resolve() / "scale-corpora"
     corpora = dict(zip(plan.minutes, nested_corpora(folder, material, plan.minutes), strict=True))
-    one_file, one_file_truth = long_recording(folder, material, plan.one_file_minutes)
+    one_file, one_file_truth = long_recording(folder, material, plan.other_minutes)
     truth = {utterance_name(each).as_posix(): each.segments for each in material.test}
     bench = Bench(folder, material)
 
     growing = [bench.run("label", corpora[size], size, truth) for size in plan.minutes]
-    largest, sample = plan.minutes[-1], plan.full_graph_minutes
+    largest, sample = plan.minutes[-1], plan.other_minutes
     others = [
         bench.run("label --full-graph", corpora[sample], sample, truth, full_graph=True),
         bench.run(
             "label, one stereo file at 48 kHz",
             one_file,
-            plan.one_file_minutes,
+            sample,
             {LONG_NAME: one_file_truth},
         ),
-        bench.run("suggest --budget 100", corpora[largest], largest, {}, "suggest", budget=100),
-        bench.run("cluster", corpora[largest], largest, {}, "cluster"),
+        bench.run("suggest --budget 100", corpora[sample], sample, {}, "suggest", budget=100),
+        bench.run("cluster", corpora[sample], sample, {}, "cluster"),
     ]
     growth = growing[-1].cost.seconds / growing[1].cost.seconds
     recipe.table(
-        f"Each command in a new process, with MFCCs and a cold cache, on {os.cpu_count()} cores. "
-        f"The audio is arctic-slt, then copies of it at other speeds; {plan.labelled} utterances "
-        f"are labelled, and the phone error rate is on the last {plan.tested}. Memory is the peak "
-        f"resident size, without and with mapped files. `label` took {growth:.1f} times as long on "
-        f"{largest} minutes as on {plan.minutes[1]}.",
+        "Each command in a new process, with default settings and an empty cache, on "
+        f"{os.cpu_count()} cores. The audio is arctic-slt, then copies of it at other speeds; "
+        f"{plan.labelled} utterances are labelled, and the phone error rate is on the last "
+        f"{plan.tested}. Memory is the peak resident size, without and with mapped files. `label` "
+        f"took {growth:.1f} times as long on {largest} minutes as on {plan.minutes[1]}.",
         [each.row() for each in (*growing, *others)],
     )
     recipe.table(
@@ -154,35 +147,6 @@ def main(recipe: Recipe) -> None:
         [estimate(*growing[-2:])],
     )
     recipe.figure(draw(growing))
-    against_librosa(recipe, plan, bench, folder)
-
-
-def against_librosa(recipe: Recipe, plan: Plan, bench: Bench, folder: Path) -> None:
-    material = bench.material
-    utterances = [*material.labelled, *material.test, *material.rest[: plan.unlabelled]]
-    corpus = partly_labelled_copy(folder, utterances, material.labelled)
-    minutes = sum(each.duration_s for each in utterances) / 60
-    truth = {each.path.name: each.segments for each in material.test}
-    runs = [bench.run("label", corpus, minutes, truth) for _ in range(plan.repeats)]
-    median = sorted(runs, key=lambda each: each.cost.seconds)[len(runs) // 2]
-
-    def plain_loop(recordings: Sequence[Recording] = utterances) -> None:
-        for recording in recordings:
-            samples, rate = soundfile.read(recording.path, dtype="float32")
-            librosa.feature.mfcc(
-                y=samples, sr=rate, n_mfcc=13, n_mels=40, n_fft=512, win_length=400, hop_length=160
-            )
-
-    with threadpool_limits(1):
-        plain_loop(utterances[:1])
-        loop_s = median_seconds(plain_loop, plan.repeats)
-    ratio = median.cost.seconds / loop_s
-    recipe.table(
-        "All of `label` on arctic-slt itself, from starting Python to the report, with a cold "
-        "cache, beside a warm one-thread loop that only reads the same files and calls "
-        f"`librosa.feature.mfcc` with the same window and step. Medians of {plan.repeats}.",
-        [median.row() | {"librosa loop (s)": f"{loop_s:.2f}", "Ratio": f"{ratio:.1f}"}],
-    )
 
 
 def estimate(smaller: Run, larger: Run) -> dict[str, str]:

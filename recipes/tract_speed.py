@@ -1,11 +1,13 @@
 """The two solvers' speed on one thread, beside Praat and VocalTractLab."""
 
 import os
+import platform
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 from unittest.mock import patch
 
 import numba
@@ -27,12 +29,18 @@ from speechmani.tract import (
 RATE, BATCH = 44_100, 16
 FREQUENCY_HZ = np.linspace(0, 5000, 512)
 FIRST_RUN = "from speechmani.tract import speak; speak('m a s')"
+AVX2_ONLY = {
+    "NUMBA_CPU_NAME": "haswell",
+    "NUMBA_CPU_FEATURES": "",
+    "OPENBLAS_CORETYPE": "Haswell",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+}
 
 
 def main(recipe: Recipe) -> None:
     require_peers("vocaltractlab_cython")
     count, duration_s, rounds = (100, 0.1, 1) if recipe.quick else (1000, 1.0, 5)
-    tracts = vowel_shape(np.random.default_rng(0).normal(0, 0.5, (count, 7)))
+    tracts = random_tracts(count)
     with patch.object(numba.config, "NUMBA_NUM_THREADS", 1):
         races = {
             "Transfer functions a second": ("Praat", *spectra(tracts, rounds)),
@@ -42,6 +50,8 @@ def main(recipe: Recipe) -> None:
                 *waveforms(duration_s, BATCH, rounds),
             ),
         }
+        if platform.machine() in ("x86_64", "AMD64") and not recipe.quick:
+            races["Transfer functions, with AVX2 only"] = ("Praat", *spectra_with_avx2())
         poles = count * calls_per_second(lambda: formants(tracts), rounds=rounds)[0]
     recipe.table(
         "CPU time on one thread, compilation left out. Transfer functions: 44 lossy sections, 512 "
@@ -69,10 +79,27 @@ def main(recipe: Recipe) -> None:
     )
 
     figure = Figure(figsize=(12, 2.2), layout="constrained")
-    for axes, (name, (peer, *rates)) in zip(figure.subplots(1, 3), races.items(), strict=True):
+    for axes, (name, (peer, *rates)) in zip(
+        figure.subplots(1, len(races)), races.items(), strict=True
+    ):
         axes.bar_label(axes.barh(["speechmani", peer], rates), fmt="{:,.1f}", padding=3)
         axes.set(xlabel=name, xlim=(0, 1.3 * max(rates)))
     recipe.figure(figure)
+
+
+def random_tracts(count: int) -> Tract:
+    return vowel_shape(np.random.default_rng(0).normal(0, 0.5, (count, 7)))
+
+
+def spectra_with_avx2() -> list[float]:
+    """Numba, NumPy and OpenBLAS choose their instructions on import, so this takes a process."""
+    code = "from tract_speed import *; print(*spectra(random_tracts(1000), 5))"
+    with tempfile.TemporaryDirectory() as cache:
+        environment = os.environ | AVX2_ONLY | {"NUMBA_CACHE_DIR": cache, "NUMBA_NUM_THREADS": "1"}
+        command, folder = [sys.executable, "-c", code], Path(__file__).parent
+        return list(
+            map(float, subprocess.check_output(command, env=environment, cwd=folder).split())
+        )
 
 
 def calls_per_second(*works: Callable[[], object], rounds: int) -> list[float]:

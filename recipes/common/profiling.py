@@ -27,10 +27,26 @@ class Cost:
     seconds: float = 0.0
     private_gb: float = 0.0
     resident_gb: float = 0.0
+    processor_s: float = 0.0
+
+    def cells(self) -> dict[str, str]:
+        return {
+            "Time (s)": f"{self.seconds:.0f}",
+            "Processor time (s)": f"{self.processor_s:.0f}",
+            "Memory (GB)": f"{self.private_gb:.2f}",
+            "With mapped files (GB)": f"{self.resident_gb:.2f}",
+        }
 
 
 def measure(job: str, corpus: Path, out: Path, cache: Path, **options: object) -> dict[str, Cost]:
-    command = [sys.executable, __file__, job, str(corpus), str(out), json.dumps(options)]
+    command = [
+        sys.executable,
+        __file__,
+        job,
+        str(corpus),
+        str(out),
+        json.dumps(options, default=str),
+    ]
     environment = {**os.environ, "SPEECHMANI_CACHE": str(cache)}
     steps = {FIRST_STEP: (cost := Cost())}
     began = time.perf_counter()
@@ -38,13 +54,15 @@ def measure(job: str, corpus: Path, out: Path, cache: Path, **options: object) -
 
         def watch() -> None:
             with suppress(psutil.NoSuchProcess):
-                process = psutil.Process(child.pid)
+                process, used_s = psutil.Process(child.pid), 0.0
                 while child.returncode is None:
                     memory = process.memory_info()
                     # Only Linux says how much is mapped; elsewhere the two figures are the same.
                     private = memory.rss - getattr(memory, "shared", 0)
                     cost.private_gb = max(cost.private_gb, private / 1e9)
                     cost.resident_gb = max(cost.resident_gb, memory.rss / 1e9)
+                    before_s, used_s = used_s, sum(process.cpu_times()[:2])
+                    cost.processor_s += used_s - before_s
                     time.sleep(SAMPLE_EVERY_S)
 
         threading.Thread(target=watch, daemon=True).start()
@@ -63,7 +81,28 @@ def total(steps: dict[str, Cost]) -> Cost:
         sum(cost.seconds for cost in steps.values()),
         max(cost.private_gb for cost in steps.values()),
         max(cost.resident_gb for cost in steps.values()),
+        sum(cost.processor_s for cost in steps.values()),
     )
+
+
+def encoder_alone(corpus: Path) -> Cost:
+    """The floor of every job on running speech: reading the audio and running Whisper's layers."""
+    return total(measure(_encode.__name__, corpus, corpus, corpus))
+
+
+def _encode(corpus: str, _: str) -> None:
+    from speechmani.base import map_workers, use_workers
+    from speechmani.corpus import Recording, read_blocks, read_corpus
+    from speechmani.features import SAMPLE_RATE, Whisper
+
+    def encode(recording: Recording) -> int:
+        count = round(recording.duration_s * SAMPLE_RATE / encoder.hop)
+        frames = encoder.encode(read_blocks(recording, SAMPLE_RATE), count, SAMPLE_RATE / 2)
+        return sum(map(len, frames))
+
+    encoder = Whisper().find_encoder()
+    with use_workers():
+        sum(map_workers(encode, read_corpus(corpus).recordings, "Encoding"))
 
 
 def _print_steps(items: Iterable[object], description: str, total: int | None) -> Iterable[object]:
@@ -78,4 +117,5 @@ if __name__ == "__main__":
 
     job, corpus, out, options = sys.argv[1:]
     with report_progress(_print_steps):
-        getattr(jobs, job)(corpus, out, **json.loads(options))
+        work = _encode if job == _encode.__name__ else getattr(jobs, job)
+        work(corpus, out, **json.loads(options))
