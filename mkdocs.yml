@@ -13,7 +13,10 @@ validation:
   anchors: warn
 nav:
   - index.md
-  - tutorial.md
+  - Tutorials:
+      - tutorial.md
+      - tutorial-tones.md
+      - tutorial-interview.md
   - Tasks:
       - labelling.md
       - correcting.md

@@ -13,6 +13,8 @@ from typer.testing import CliRunner
 
 from speechmani import jobs
 from speechmani.cli import app
+from speechmani.corpus import read_table
+from speechmani.phones import score_texts
 
 ROOT = Path(__file__).parents[1]
 TUTORIAL = ROOT / "docs" / "tutorial.md"
@@ -38,7 +40,7 @@ def run_examples(page):
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if blocks(p) and p != TUTORIAL], ids=lambda p: p.name
+    "page", [p for p in PAGES if blocks(p) and "tutorial" not in p.name], ids=lambda p: p.name
 )
 @pytest.mark.usefixtures("recordings", "whisper")
 def test_the_examples_run_in_order(page, tmp_path, monkeypatch):
@@ -47,15 +49,49 @@ def test_the_examples_run_in_order(page, tmp_path, monkeypatch):
     run_examples(page)
 
 
-def test_the_tutorial_runs_as_written(data, whisper, tmp_path, monkeypatch):
+@pytest.fixture
+def run_tutorial(data, whisper, tmp_path, monkeypatch):
     def look_and_press_ctrl_c(address):
         assert "Accept" in requests.get(f"{address}review.js").text
         raise KeyboardInterrupt
 
-    shutil.copytree(data("voxangeles"), tmp_path / "corpora/voxangeles")  # in place of the download
+    def run(page, corpus):
+        shutil.copytree(data(corpus), tmp_path / "corpora" / corpus)  # in place of the download
+        return run_examples(TUTORIAL.with_name(page))
+
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("webbrowser.open", look_and_press_ctrl_c)
-    medians = run_examples(TUTORIAL)["vowels"].groupby("label")[["f1_hz", "f2_hz"]].median()
+    return run
+
+
+@pytest.mark.slow
+def test_the_tutorial_on_tones_runs_as_written(run_tutorial):
+    found = run_tutorial("tutorial-tones.md", "mboshi")
+    truth = found["sentences"].set_index("file").text[50:]
+    drafts = found["drafts"].groupby("file").text.agg(" ".join)[truth.index]
+    scores = score_texts(list(truth), list(drafts))
+    assert max(scores.character_error_rate, scores.tone_error_rate) < 0.35
+    assert 0.5 < scores.word_error_rate < 0.8
+    last = read_table(Path("drafts/transcripts.csv"), ["text", "source"])[-1]
+    assert (last["text"], last["source"]) == (truth.iloc[-1], "checked")
+    medians = found["vowels"].groupby("tone").f0_semitones.median()
+    assert 1.5 < medians["H"] - medians["L"] < 6
+    assert Path("measured/figures/pitch-by-tone-abiayi.pdf").is_file()
+
+
+@pytest.mark.slow
+def test_the_tutorial_on_an_interview_runs_as_written(run_tutorial):
+    found = run_tutorial("tutorial-interview.md", "conversation")
+    charts = {path.name for path in Path("results/figures").glob("vowels-*.pdf")}
+    assert Path("results/measurements.html").is_file()
+    assert charts == {"vowels-interviewer.pdf", "vowels-consultant.pdf"}
+    # In the corpus's own tiers, the consultant's first word is at 10.7 s.
+    assert set(found["vowels"].query("start < 10").speaker) == {"interviewer"}
+
+
+def test_the_first_tutorial_runs_as_written(run_tutorial):
+    vowels = run_tutorial("tutorial.md", "voxangeles")["vowels"]
+    medians = vowels.groupby("label")[["f1_hz", "f2_hz"]].median()
     assert medians.idxmax().tolist() == ["a", "i"]
     assert 0.2 < jobs.score("corpora/voxangeles/haw", "draft").phone_error_rate < 0.36
 
