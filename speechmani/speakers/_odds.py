@@ -114,7 +114,11 @@ class Comparer:
         return float(np.ptp(after - before))
 
     def _clip(self, excerpts: Sequence[Excerpt], *, from_end: bool) -> np.ndarray:
-        runs = [(each.recording, *run) for each, mask in excerpts for run in runs_of(mask)]
+        runs = [
+            (analysis.recording, first, stop)
+            for analysis, mask in excerpts
+            for first, stop in runs_of(mask)
+        ]
         pieces, left = [], _CLIP_STEPS
         for recording, first, stop in reversed(runs) if from_end else runs:
             pieces.append(piece := self.analyser.read(recording, first, min(stop, first + left)))
