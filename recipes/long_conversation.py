@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import psutil
 from common import profiling
 from common.conversations import RATE, conversation, errors, trimmed
 from common.recipe import Recipe, run
@@ -40,8 +39,9 @@ def main(recipe: Recipe) -> None:
         language.fitted(transcribed, unlabelled="ignore", **given).save(model)
         heard = {
             "separate files in speaker folders": from_files(language.test, model, scratch),
-            "the turns found in the hour": from_turns(opening, turns, scored, model, scratch),
         }
+        for way, own in ("the true turns of the hour", scored), ("the turns found in it", turns):
+            heard[way] = from_turns(opening, own, scored, model, scratch / way)
     speller, rates = Speller(given["spelling"]), {}
     said = {each.name: phones(language.texts[each.name], speller) for each in language.test}
     for way, texts in heard.items():
@@ -71,16 +71,13 @@ def diarized(
 ) -> tuple[Sequence[Segment], dict[str, str]]:
     """Run `speakers` in a process of its own, whose start counts too."""
     write_audio(folder / "audio" / "talk.wav", sound, RATE)
-    before, duration_s = psutil.Process().cpu_times(), len(sound) / RATE
     steps = profiling.measure("speakers", folder / "audio", folder / "out", folder / "cache")
-    after, cost = psutil.Process().cpu_times(), profiling.total(steps)
-    processor_s = after.children_user + after.children_system
-    processor_s -= before.children_user + before.children_system
+    duration_s, cost = len(sound) / RATE, profiling.total(steps)
     [found] = read_corpus(folder / "audio", labels=folder / "out").recordings
     return found.turns, {
         "minutes": f"{duration_s / 60:.0f}",
         "× real time": f"{duration_s / cost.seconds:.0f}",
-        "× real time, in processor time": f"{duration_s / max(processor_s, 1e-3):.0f}",
+        "× real time, in processor time": f"{duration_s / cost.processor_s:.0f}",
         "peak memory (GB)": f"{cost.private_gb:.2f}",
         "speakers found": f"{len(found.annotation.speakers)}",
         "wrong speaker (%)": f"{errors(truth, found.turns, ()).wrong:.1f}",

@@ -109,14 +109,12 @@ def main(recipe: Recipe) -> None:
     growing = [bench.run("label", corpora[size], size, truth) for size in plan.minutes]
     largest, sample = plan.minutes[-1], plan.other_minutes
     others = [
-        bench.run("label --full-graph", corpora[sample], sample, truth, full_graph=True),
         bench.run(
             "label, one stereo file at 48 kHz",
             one_file,
             sample,
             {LONG_NAME: one_file_truth},
         ),
-        bench.run("suggest --budget 100", corpora[sample], sample, {}, "suggest", budget=100),
         bench.run("cluster", corpora[sample], sample, {}, "cluster"),
     ]
     growth = growing[-1].cost.seconds / growing[1].cost.seconds
