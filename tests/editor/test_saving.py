@@ -25,7 +25,11 @@ def command(folders):
     words = [sys.executable, "-m", "speechmani", "edit", *folders]
     words += (f"--{name.replace('_', '-')}={value}" for name, value in QUICK.items())
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*words, "--no-browser"], text=True, **pipes) as server:
+    # A job in a shell's background ignores Ctrl+C, and its children would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    server = subprocess.Popen([*words, "--no-browser"], text=True, **pipes)
+    signal.signal(signal.SIGINT, before)
+    with server:
         try:
             yield server, re.search(r"http\S+", server.stdout.readline())[0]
         finally:
@@ -67,7 +71,7 @@ def test_stopping_just_after_an_edit_is_tidy(folders, out, open_tab):
     with command(folders) as (server, address):
         open_tab(address).relabel(2, "ŋ")
         server.send_signal(signal.SIGINT)
-        assert (server.communicate()[1], server.returncode) == ("", 0)
+        assert (server.communicate(timeout=60)[1], server.returncode) == ("", 0)
     assert [row["label"] for row in out.rows(source="checked")] == ["ŋ"]
     for stem in STEMS:
         assert elan_labels(out, stem) == [label for label in out.labels(stem) if label]

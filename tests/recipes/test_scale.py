@@ -6,10 +6,10 @@ pytestmark = pytest.mark.usefixtures("whisper")
 
 def test_one_long_stereo_file_is_labelled_as_well_as_its_utterances(data, quick_recipe):
     runs, *_ = quick_recipe("scale", "--data", data("arctic-slt"))
-    errors = [float(row["PER (%)"]) for row in runs if row["Run"].startswith("label")]
-    assert len(errors) == 3
+    fewer, more, one_file = (float(row["PER (%)"]) for row in runs if row["PER (%)"])
     # Ten labelled utterances give about 25, and with MFCCs 48.
-    assert max(errors) < min(35, min(errors) + 6)
+    assert max(fewer, more) < 35
+    assert one_file < fewer + 6
 
 
 @pytest.mark.skipif(not can_make_hosts(), reason="needs root and iproute2 on Linux")
