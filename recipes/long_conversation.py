@@ -29,9 +29,10 @@ def main(recipe: Recipe) -> None:
     truth = scored + [turn for turn in moved if turn.start < HOUR_S]
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        _, short = diarized(opening, scored, scratch / "opening")
-        turns, long = diarized(hour, truth, scratch / "hour")
+        short = diarized(opening, scored, scratch / "opening")
+        long = diarized(hour, truth, scratch / "hour")
         recipe.table("`speakers` with nothing given and an empty cache.", [short, long])
+        write_turns(scratch / "true" / "audio", opening, scored)
 
         given = {"spelling": folder / "spelling.txt", "text": [folder / "sentences.txt"]}
         transcribed = language.spread(10 if recipe.quick else TRANSCRIBED)
@@ -39,9 +40,9 @@ def main(recipe: Recipe) -> None:
         language.fitted(transcribed, unlabelled="ignore", **given).save(model)
         heard = {
             "separate files in speaker folders": from_files(language.test, model, scratch),
+            "their true turns": from_turns(scratch / "true", scored, model),
+            "the turns found in the whole": from_turns(scratch / "hour", scored, model),
         }
-        for way, own in ("the true turns of the hour", scored), ("the turns found in it", turns):
-            heard[way] = from_turns(opening, own, scored, model, scratch / way)
     speller, rates = Speller(given["spelling"]), {}
     said = {each.name: phones(language.texts[each.name], speller) for each in language.test}
     for way, texts in heard.items():
@@ -66,15 +67,13 @@ def talk(recordings: Sequence[Recording]) -> tuple[np.ndarray, list[Segment]]:
     return sound, [replace(turn, label=said[turn.speaker][int(turn.label)].name) for turn in turns]
 
 
-def diarized(
-    sound: np.ndarray, truth: Sequence[Segment], folder: Path
-) -> tuple[Sequence[Segment], dict[str, str]]:
+def diarized(sound: np.ndarray, truth: Sequence[Segment], folder: Path) -> dict[str, str]:
     """Run `speakers` in a process of its own, whose start counts too."""
     write_audio(folder / "audio" / "talk.wav", sound, RATE)
     steps = profiling.measure("speakers", folder / "audio", folder / "out", folder / "cache")
     duration_s, cost = len(sound) / RATE, profiling.total(steps)
     [found] = read_corpus(folder / "audio", labels=folder / "out").recordings
-    return found.turns, {
+    return {
         "minutes": f"{duration_s / 60:.0f}",
         "× real time": f"{duration_s / cost.seconds:.0f}",
         "× real time, in processor time": f"{duration_s / cost.processor_s:.0f}",
@@ -93,27 +92,18 @@ def from_files(sentences: Sequence[Recording], model: Path, scratch: Path) -> di
     }
 
 
-def from_turns(
-    sound: np.ndarray,
-    turns: Sequence[Segment],
-    truth: Sequence[Segment],
-    model: Path,
-    scratch: Path,
-) -> Mapping[str, str]:
-    """Only the opening is transcribed. Each word counts for the sentence at its time."""
-    write_audio(scratch / "talk" / "talk.wav", sound, RATE)
-    lines = (
-        f"SPEAKER talk 1 {turn.start} {turn.duration_s} <NA> <NA> {turn.speaker} <NA> <NA>\n"
-        for turn in turns
-        if turn.end <= len(sound) / RATE
-    )
-    (scratch / "talk" / "talk.rttm").write_text("".join(lines), "utf-8")
-    [found] = jobs.transcribe(
-        scratch / "talk", scratch / "of turns", model=model
-    ).annotations.values()
+def write_turns(folder: Path, sound: np.ndarray, turns: Sequence[Segment]) -> None:
+    write_audio(folder / "talk.wav", sound, RATE)
+    lines = (f"SPEAKER talk 1 {t.start} {t.duration_s} <NA> <NA> {t.speaker}\n" for t in turns)
+    (folder / "talk.rttm").write_text("".join(lines), "utf-8")
+
+
+def from_turns(folder: Path, truth: Sequence[Segment], model: Path) -> Mapping[str, str]:
+    """Each word counts for the sentence at its time. Those after the last are not scored."""
+    [found] = jobs.transcribe(folder / "audio", folder / "out", model=model).annotations.values()
     starts, ends = np.array([(each.start, each.end) for each in truth]).T
     words: dict[str, list[Segment]] = {}
-    for word in (word for word in found.words if word.label):
+    for word in (word for word in found.words if word.label and word.start < ends.max()):
         middle = (word.start + word.end) / 2
         outside_s = np.maximum(np.maximum(starts - middle, middle - ends), 0)
         # In overlap, the word's turn decides between the two sentences.

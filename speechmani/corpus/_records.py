@@ -64,7 +64,8 @@ class Recording:
     With `tokens_only`, the segments are all that is to be labelled. `tiers` are those of the
     annotation file, untouched. `offered` are the stretches that worksheets have already put to the
     user, filled in or not. `label_files` are all the files that were paired with it, those that
-    gave no labels too. The excerpt of one turn has an `offset_s`, its start in the audio file.
+    gave no labels too. The excerpt of one turn has an `offset_s`, its start in the audio file,
+    and `ceded` stretches, whose words are taken to be another speaker's.
     """
 
     name: str
@@ -85,6 +86,7 @@ class Recording:
     vot: tuple[Segment, ...] = field(default=(), repr=False)
     offset_s: float | None = field(default=None, repr=False)
     excerpt_of: str | None = field(default=None, repr=False)
+    ceded: tuple[Segment, ...] = field(default=(), repr=False)
     speaker_status: Literal["named", "assumed", "unsorted"] = field(default="named", repr=False)
     dialogue: tuple[Segment, ...] = field(default=(), repr=False)
 

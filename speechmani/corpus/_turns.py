@@ -33,6 +33,14 @@ def excerpts(recording: Recording) -> Iterator[Recording]:
             for (speaker, level), items in tiers.items()
             if speaker == turn.speaker and level != "turns"
         }
+        rivals = (
+            other
+            for (speaker, level), items in tiers.items()
+            if level == "turns"
+            and speaker != turn.speaker
+            and channels[speaker] == channels[turn.speaker]
+            for other in overlapping(items, turn)
+        )
         yield replace(
             recording.with_annotation(Annotation.from_tiers(own)),
             name=_excerpt_name(recording, turn),
@@ -40,6 +48,7 @@ def excerpts(recording: Recording) -> Iterator[Recording]:
             channel=channels[turn.speaker] or recording.channel,
             offset_s=start,
             excerpt_of=recording.name,
+            ceded=tuple(_shifted(s, -start) for rival in rivals for s in _ceded(turn, rival)),
             duration_s=end - start,
             tiers=(),
             offered=tuple(_shifted(s, -start) for s in overlapping(recording.offered, turn)),
@@ -67,6 +76,25 @@ def rejoined(recording: Recording, found: Mapping[str, Annotation]) -> Annotatio
             )
     kept = recording.annotation.where(lambda item: item not in replaced)
     return Annotation.joined([kept, Annotation.from_tiers(tiers)])
+
+
+def _ceded(turn: Segment, rival: Segment) -> Iterator[Segment]:
+    """The part of their overlap in which the `rival` has the floor.
+
+    A model hears the same mixture in both turns, and would write its words twice. The floor passes
+    halfway through, and never to a turn that lies inside the other. The user's turns are believed.
+    """
+    if turn.is_trusted or not rival.label:
+        return
+    start, end = max(turn.start, rival.start), min(turn.end, rival.end)
+    holds_start, holds_end = (
+        (ours, turn.duration_s, turn.speaker) > (theirs, rival.duration_s, rival.speaker)
+        for ours, theirs in ((-turn.start, -rival.start), (turn.end, rival.end))
+    )
+    if not holds_start:
+        yield Segment(start, (start + end) / 2, rival.speaker)
+    if not holds_end:
+        yield Segment((start + end) / 2, end, rival.speaker)
 
 
 def _excerpt_name(recording: Recording, turn: Segment) -> str:

@@ -18,6 +18,7 @@ from speechmani.corpus import (
     rejoined,
     with_turns,
 )
+from speechmani.corpus._annotation import Turn
 
 
 def items(edges, labels, **fields):
@@ -76,6 +77,38 @@ def test_nesting_cuts_no_phone_and_keeps_all_that_is_checked(seed):
     edges = {t for w in found.words for t in (w.start, w.end)}
     edges -= {t for w in squeezed for t in (w.start, w.end)}
     assert not [p for p in found.phones for edge in edges if p.start < edge < p.end]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_where_two_found_turns_overlap_exactly_one_has_the_floor(seed):
+    choose = random.Random(seed)
+    turns = [Turn(*sorted(choose.sample(range(5), 2)), name, 0.9, speaker=name) for name in "AB"]
+    talk = Recording.from_samples(np.zeros(5 * 8000), 8000).with_annotation(Annotation(turns))
+    for time in np.arange(0.125, 5, 0.25):
+        talking = [e for e in excerpts(talk) if 0 < time - e.offset_s < e.duration_s]
+        heard = [
+            e for e in talking if not any(s.start < time - e.offset_s < s.end for s in e.ceded)
+        ]
+        assert len(heard) == min(len(talking), 1)
+
+
+@pytest.mark.parametrize(
+    ("confidence", "channels", "ceded"),
+    [
+        (0.9, (None, None), [[(2.5, 3, "B")], [(0, 0.5, "A")]]),
+        (0.9, (1, 2), [[], []]),
+        (None, (None, None), [[], []]),
+    ],
+)
+def test_the_floor_passes_halfway_unless_channels_or_the_user_part_the_speakers(
+    confidence, channels, ceded
+):
+    turns = [
+        Turn(start, start + 3, name, confidence, speaker=name, channel=channel)
+        for start, name, channel in zip((0, 2), "AB", channels, strict=True)
+    ]
+    talk = Recording.from_samples(np.zeros(5 * 8000), 8000).with_annotation(Annotation(turns))
+    assert [plain(each.ceded) for each in excerpts(talk)] == ceded
 
 
 def test_an_excerpt_has_its_turns_sound_and_gives_its_labels_back():

@@ -6,7 +6,8 @@ from toy_language import RATE, said, sentences, write_corpus
 
 from speechmani import Segment, Transcriber, read_corpus
 from speechmani.base import report_progress
-from speechmani.corpus import Annotation
+from speechmani.corpus import Annotation, by_turn
+from speechmani.corpus._annotation import Turn
 from speechmani.phones import most_instructive, score_texts
 from speechmani.phones.transcribe import _training
 from speechmani.phones.transcribe._drafts import TextCalibration
@@ -65,6 +66,17 @@ def test_a_drafts_phones_have_their_tones_and_their_true_times(transcriber):
     assert [phone.label for phone in found.phones] == list("mushásámi")
     assert [word.start for word in found.words] == pytest.approx([0.11, 0.55], abs=0.05)
     assert all(0 < item.confidence < 1 and item.source == "predicted" for item in found)
+
+
+def test_words_in_two_overlapping_turns_are_written_once(transcriber, corpus):
+    sound = corpus.recordings[-1]
+    end = sound.duration_s
+    turns = Turn(0, end, "ann", 0.9, speaker="ann"), Turn(0.05, end, "bo", 0.9, speaker="bo")
+    talk = replace(corpus, recordings=(sound.with_annotation(Annotation(turns)),))
+    found = Transcriber.of(transcriber.model_).listen(talk).transcribe_recordings().annotations
+    ann, bo = (found[each.name] for each in by_turn(talk).recordings)
+    assert len(ann.words) == len(TEXTS[-1].split())
+    assert not bo
 
 
 def test_a_saved_model_drafts_the_same(transcriber, corpus, tmp_path):

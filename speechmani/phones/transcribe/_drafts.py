@@ -52,12 +52,16 @@ class Draft:
         words, phones, word_cues, phone_cues = [], [], [], []
         for _, group in groupby(range(len(columns)), lambda at: columns[at] == SPACE):
             run = list(group)
-            if not (text := orthography.written(path.outputs[run])):
+            word = Segment(
+                times[run[0]][0], times[run[-1]][1], orthography.written(path.outputs[run])
+            )
+            middle = (word.start + word.end) / 2
+            if not word.label or any(s.start <= middle < s.end for s in utterance.recording.ceded):
                 continue
             rows = slice(path.edges[max(run[0] - 1, 0)], path.edges[run[-1] + 1] + 2)
             misfit = np.log(0.1 + costs[rows].sum())
-            words.append(Segment(times[run[0]][0], times[run[-1]][1], text))
-            word_cues.append([1, misfit, overall, orthography.knows(text), np.log(len(run))])
+            words.append(word)
+            word_cues.append([1, misfit, overall, orthography.knows(word.label), np.log(len(run))])
             for place, phone in orthography.phones_of(path.outputs[run]).items():
                 at = run[place]
                 peak = scores[path.edges[at] : stops[at]].max(axis=0)
