@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 from speechmani.base import SpeechmaniError, map_workers
@@ -17,7 +18,7 @@ from speechmani.features._cache import (
 from speechmani.features._cache_entry import CacheEntry
 from speechmani.features._errors import SetupError
 from speechmani.features._frames import Frames
-from speechmani.features._front_end import LOWEST_TOP_HZ, Embedder, FrontEnd
+from speechmani.features._front_end import LOWEST_TOP_HZ, Embedder, FrontEnd, Reader
 from speechmani.features._settings import Spectra
 from speechmani.features._source import FrameSource, batches
 from speechmani.features._speaker_normalisation import normalise
@@ -105,12 +106,20 @@ class _Extractor:
         )
         folder = self.folder if samples is None else None
         spectra = CacheEntry(folder, key, (count, 1 + self.spectra.mel_bands), "<f2")
+        read = _reader(recording)
         if is_new := not spectra.is_complete():
-            blocks = read_blocks(recording, SAMPLE_RATE)
-            spectra = spectra.written(log_mel(blocks, count, self.spectra, self.top_hz))
-        embedding, is_encoded = self.embed(recording, spectra) if self.embed else (None, False)
+            spectra = spectra.written(log_mel(read(), count, self.spectra, self.top_hz))
+        embedding, is_encoded = (
+            self.embed(recording, read, spectra) if self.embed else (None, False)
+        )
         source = FrameSource(recording.name, recording.speaker, spectra, embedding, range(count))
         return source, is_new or is_encoded
+
+
+def _reader(recording: Recording) -> Reader:
+    """MP3 and Opus are slow to decode, so a short recording is kept for its second reading."""
+    read = partial(read_blocks, recording, SAMPLE_RATE)
+    return cache(lambda: list(read())) if recording.duration_s <= _TASK_S else read
 
 
 def _digests(recordings: Sequence[Recording]) -> dict[Path, str]:

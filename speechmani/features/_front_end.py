@@ -2,7 +2,7 @@
 
 import base64
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, Protocol, Self
@@ -20,8 +20,14 @@ LOWEST_TOP_HZ = 1500
 """Below this, a mel band may fall between two bins of the spectrum."""
 
 
+Reader = Callable[[], Iterable[np.ndarray]]
+"""Gives a recording's samples in blocks, at the rate of the spectra."""
+
+
 class Embedder(Protocol):
-    def __call__(self, recording: Recording, spectra: CacheEntry, /) -> tuple[Embedding, bool]:
+    def __call__(
+        self, recording: Recording, read: Reader, spectra: CacheEntry, /
+    ) -> tuple[Embedding, bool]:
         """The recording's frames, and whether they had to be computed."""
 
 

@@ -29,7 +29,7 @@ MFCC = Mfcc()
 def test_a_second_run_reads_no_audio_even_from_a_renamed_copy(recordings, tmp_path, monkeypatch):
     first = extract_frames(recordings, MFCC)
     assert first.extracted == len(recordings)
-    monkeypatch.delattr(_extraction, "read_blocks")
+    monkeypatch.setattr(_extraction, "read_blocks", lambda *_: pytest.fail("audio was read"))
     shutil.copytree(tmp_path / "corpus", tmp_path / "copy")
     second = extract_frames(read_corpus(tmp_path / "copy").recordings, MFCC)
     assert second.extracted == 0

@@ -11,11 +11,11 @@ from typing import ClassVar, Protocol, Self
 import numpy as np
 
 from speechmani.base import SpeechmaniError, blocks
-from speechmani.corpus import Recording, read_blocks
+from speechmani.corpus import Recording
 from speechmani.features._cache import digest
 from speechmani.features._cache_entry import CacheEntry
 from speechmani.features._embeddings import PackedEmbedding, pack, packed_width
-from speechmani.features._front_end import Embedder, FrontEnd, LinearMap, Projection
+from speechmani.features._front_end import Embedder, FrontEnd, LinearMap, Projection, Reader
 from speechmani.features._projection import fit_projection
 from speechmani.features._source import FrameSource
 from speechmani.features._speaker_statistics import SpeakerStatistics
@@ -141,7 +141,7 @@ def _gain(spectra: CacheEntry) -> float:
 
 
 def _embed(
-    encoder: Encoder, top_hz: float, recording: Recording, spectra: CacheEntry
+    encoder: Encoder, top_hz: float, _: Recording, read: Reader, spectra: CacheEntry
 ) -> tuple[PackedEmbedding, bool]:
     shape = math.ceil(spectra.shape[0] * HOP / encoder.hop), packed_width(encoder.width)
     entry = CacheEntry(
@@ -149,7 +149,7 @@ def _embed(
     )
     if is_new := not entry.is_complete():
         gain = _gain(spectra)
-        samples = (gain * block for block in read_blocks(recording, SAMPLE_RATE))
+        samples = (gain * block for block in read())
         frames = encoder.encode(samples, shape[0], top_hz)
         entry = entry.written(map(pack, frames))
     first_s, step_s = encoder.reach / 2 / SAMPLE_RATE, encoder.hop / SAMPLE_RATE

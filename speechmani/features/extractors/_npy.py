@@ -12,7 +12,6 @@ import numpy as np
 from speechmani.base import SpeechmaniError, blocks
 from speechmani.corpus import Recording
 from speechmani.features._cache import digest
-from speechmani.features._cache_entry import CacheEntry
 from speechmani.features._embeddings import resample
 from speechmani.features._front_end import Embedder
 from speechmani.features.extractors._embedded import Embedded
@@ -73,7 +72,7 @@ class NpyEmbedding:
 
 
 def _find(
-    folder: Path, step_s: float, recording: Recording, _: CacheEntry
+    folder: Path, step_s: float, recording: Recording, *_: object
 ) -> tuple[NpyEmbedding, bool]:
     """Find a recording's frames and make sure that they can be its frames."""
     path = (folder / recording.file).with_suffix(".npy")
