@@ -32,7 +32,7 @@ SHARES = (1 / 9, 1 / 3, 1.0)
 """The network learns from ever more of the transcripts, which gives the curve at little cost."""
 LEAST_S = 60.0
 """A network that has learned from less audio than this is usually worse than the prior."""
-STEPS_PER_ROOT_MINUTE, STEPS_PER_ROOT_BARE_MINUTE = 240, 70
+STEPS_PER_ROOT_MINUTE, STEPS_PER_ROOT_BARE_MINUTE = 420, 70
 FEWEST_STEPS = 150
 """A network takes this long to find where the units are, or twice as long with no prior."""
 UPDATE_PASSES = 10
