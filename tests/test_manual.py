@@ -85,6 +85,7 @@ def test_the_tutorial_on_an_interview_runs_as_written(run_tutorial):
     charts = {path.name for path in Path("results/figures").glob("vowels-*.pdf")}
     assert Path("results/measurements.html").is_file()
     assert charts == {"vowels-interviewer.pdf", "vowels-consultant.pdf"}
+    assert set(found["vowels"].speaker) == {"interviewer", "consultant"}
     # In the corpus's own tiers, the consultant's first word is at 10.7 s.
     assert set(found["vowels"].query("start < 10").speaker) == {"interviewer"}
 

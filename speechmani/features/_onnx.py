@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,11 @@ _RUNTIME_OPERATORS = {"DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention"}
 _OPSETS = {"": 17, _RUNTIME_DOMAIN: 1}
 
 
-def onnx_session(model: Path | bytes) -> Any:
-    """An `InferenceSession` that computes on the thread that calls it. Threads may share it."""
+def onnx_session(model: Path | bytes, *, widened: bool = False) -> Any:
+    """An `InferenceSession` that computes on the thread that calls it. Threads may share it.
+
+    If `widened`, its 8-bit products cannot overflow, but take three times as long.
+    """
     # Otherwise the import alone stores an identifier of this computer, and reports to Microsoft.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -22,8 +26,7 @@ def onnx_session(model: Path | bytes) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # Our own workers share out the cores.
-    # Without this, 8-bit products overflow on processors that have AVX2 but not VNNI.
-    options.add_session_config_entry("session.x64quantprecision", "1")
+    options.add_session_config_entry("session.x64quantprecision", str(int(widened)))
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
@@ -56,12 +59,16 @@ class OnnxGraph:
         return outputs
 
     def session(self, output: str) -> Any:
+        return onnx_session(self.serialised(output), widened=_products_overflow())
+
+    def serialised(self, output: str) -> bytes:
         from onnx import TensorProto, helper
 
         self._graph.output.append(helper.make_tensor_value_info(output, TensorProto.FLOAT, None))
         opsets = [helper.make_opsetid(*each) for each in _OPSETS.items()]
         model = helper.make_model(self._graph, opset_imports=opsets, ir_version=8)
-        return onnx_session(model.SerializeToString())
+        serialised: bytes = model.SerializeToString()
+        return serialised
 
     def _constant(self, array: np.ndarray) -> str:
         from onnx import numpy_helper
@@ -69,3 +76,12 @@ class OnnxGraph:
         name = f"constant{len(self._graph.initializer)}"
         self._graph.initializer.append(numpy_helper.from_array(array, name))
         return name
+
+
+@cache
+def _products_overflow() -> bool:
+    """Whether the quick 8-bit products are wrong here, as they are with AVX2 but no VNNI."""
+    graph, ones = OnnxGraph({"ones": [64, 64]}), np.ones((64, 64), np.float32)
+    product = graph("DynamicQuantizeMatMul", "ones", np.full((64, 64), 127, np.int8), ones[0])
+    [found] = onnx_session(graph.serialised(product)).run(None, {"ones": ones})
+    return not np.allclose(found, 64 * 127)

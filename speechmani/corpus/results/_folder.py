@@ -20,6 +20,7 @@ from speechmani.corpus.results._places import Places, results_stem
 from speechmani.corpus.results._record import read_record
 from speechmani.corpus.results._recording_results import FOREIGN, RecordingResults
 from speechmani.corpus.results._segments_table import TABLE_NAME, SegmentsTable, is_results_table
+from speechmani.corpus.results._sound import Fingerprint
 from speechmani.corpus.results._table_rows import rows_of
 from speechmani.corpus.results._transcripts_table import TRANSCRIPTS_NAME
 from speechmani.corpus.results._turns_table import TURNS_NAME
@@ -124,6 +125,7 @@ class Results:
         with self._lock:
             table, stored, listed = self._writable_table(), Spool(Annotation), set[str]()
             recordings = list(self._recordings.values())
+            Fingerprint.take_all(self._places.sounds[results_stem(name)] for name in new)
             self._take_displaced(table)
             for recording in track(recordings, "Writing TextGrids", len(recordings)):
                 state = self._state_to_write(recording, table)  # The user may have worked since.

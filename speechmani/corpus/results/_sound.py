@@ -1,11 +1,12 @@
 """Telling whether two files hold the same speech, though one was amplified or resampled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from typing import Self
 
 import numpy as np
 
+from speechmani.base import map_workers
 from speechmani.corpus._records import LOWEST_RATE, PAST_END_S, Recording
 from speechmani.corpus.audio._samples import read_samples
 
@@ -18,10 +19,22 @@ class Fingerprint:
     """A recording's duration, and how its loudness runs in a few places from start to end."""
 
     def __init__(self, recording: Recording) -> None:
-        self._recording = recording
+        self._recording, self._numbers = recording, tuple[float, ...]()
 
-    @cached_property
+    @property
     def numbers(self) -> tuple[float, ...]:
+        self._numbers = self._numbers or self._measured()
+        return self._numbers
+
+    @classmethod
+    def take_all(cls, fingerprints: Iterable[Self]) -> None:
+        """On all the workers, since compressed audio is slow to decode."""
+        new = [each for each in fingerprints if not each._numbers]
+        measured = map_workers(cls._measured, new, "Taking fingerprints")
+        for each, numbers in zip(new, measured, strict=True):
+            each._numbers = numbers
+
+    def _measured(self) -> tuple[float, ...]:
         mixed = replace(self._recording, channel=None)
         length = min(_PLACE_S, mixed.duration_s / _PLACES)
         # The places of a short recording meet, and one read is much quicker than four.
