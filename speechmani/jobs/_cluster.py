@@ -90,7 +90,7 @@ def cluster(
                     each.name: replace(each.annotation, phones=tuple(own))
                     for each, own in zip(recordings, found.segments, strict=True)
                 }
-                clustered = opened.annotated(tokens)
+                clustered = list(opened.annotated(tokens))
                 results.write(clustered, ["phones"], phone_tier=PREDICTED_TIER, stage=stage)
                 _write_names(stage / NAMES_TABLE, found)
                 command = _labelling_command(Path(corpus), folder, options)

@@ -79,6 +79,17 @@ def test_words_in_two_overlapping_turns_are_written_once(transcriber, corpus):
     assert not bo
 
 
+def test_a_little_bare_audio_and_no_transcript_leaves_the_prior_as_it_is(
+    corpus, whisper, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("speechmani.phones.transcribe._learner.LEAST_S", 10)
+    (text := tmp_path / "text.txt").write_text("sami masi", encoding="utf-8")
+    bare = tuple(each.with_annotation(Annotation()) for each in corpus.recordings)
+    assert sum(each.duration_s for each in bare) > 30
+    fitted = Transcriber(spelling="ipa", text=text).fit(replace(corpus, recordings=bare))
+    assert not fitted.model_.network.is_trained
+
+
 def test_a_saved_model_drafts_the_same(transcriber, corpus, tmp_path):
     transcriber.save(tmp_path / "toy.model")
     loaded = Transcriber.load(tmp_path / "toy.model").listen(corpus)

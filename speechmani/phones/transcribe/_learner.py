@@ -32,6 +32,8 @@ SHARES = (1 / 9, 1 / 3, 1.0)
 """The network learns from ever more of the transcripts, which gives the curve at little cost."""
 LEAST_S = 60.0
 """A network that has learned from less audio than this is usually worse than the prior."""
+LEAST_UNCHECKED_S = 1500.0
+"""So is one that has only the prior's drafts of less than this, and no held-out error shows it."""
 STEPS_PER_ROOT_MINUTE, STEPS_PER_ROOT_BARE_MINUTE = 420, 70
 FEWEST_STEPS = 150
 """A network takes this long to find where the units are, or twice as long with no prior."""
@@ -149,7 +151,8 @@ class TextLearner:
         The held-out audio counts as bare, so that its errors and confidences are like the rest's.
         """
         used = list[Example]()
-        if total_s([*taught, *bare]) < 2 * LEAST_S:
+        has_footing = best.held or best.network.is_trained or insist
+        if total_s([*taught, *bare]) < (2 * LEAST_S if has_footing else LEAST_UNCHECKED_S):
             return best, used
         for _ in range(MOST_ROUNDS if best.held else bool(bare)):
             drafts = self._drafts(best, [*best.held, *self._shuffled(bare)]) if bare else []
