@@ -70,9 +70,8 @@ def test_the_tutorial_on_tones_runs_as_written(run_tutorial):
     truth = found["sentences"].set_index("file").text[50:]
     drafts = found["drafts"].groupby("file").text.agg(" ".join)[truth.index]
     scores = score_texts(list(truth), list(drafts))
-    # These are only 100 words, so the limits leave room for chance.
-    assert max(scores.character_error_rate, scores.tone_error_rate) < 0.38
-    assert scores.word_error_rate < 0.9
+    assert max(scores.character_error_rate, scores.tone_error_rate) < 0.35
+    assert 0.5 < scores.word_error_rate < 0.9  # These are only 100 words.
     last = read_table(Path("drafts/transcripts.csv"), ["text", "source"])[-1]
     assert (last["text"], last["source"]) == (truth.iloc[-1], "checked")
     medians = found["vowels"].groupby("tone").f0_semitones.median()
