@@ -7,6 +7,7 @@ from ._intervals import in_order as in_order
 from ._intervals import overlapping as overlapping
 from ._intervals import overlay as overlay
 from ._intervals import runs as runs
+from ._intervals import shifted as shifted
 from ._labels import is_silence as is_silence
 from ._labels import normalise as normalise
 from ._nesting import nested as nested

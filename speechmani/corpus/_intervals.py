@@ -102,6 +102,10 @@ def within(segment: S, start: float, end: float) -> S:
     return replace(segment, start=max(segment.start, start), end=min(segment.end, end))
 
 
+def shifted(segment: S, by_s: float) -> S:
+    return replace(segment, start=round(segment.start + by_s, 9), end=round(segment.end + by_s, 9))
+
+
 def overlapping(ordered: Sequence[S], segment: Segment) -> Sequence[S]:
     """Those of `ordered`, which lie apart, that share some time with the segment."""
     first = bisect_right(ordered, segment.start + SAME_TIME_S, key=lambda s: s.end)

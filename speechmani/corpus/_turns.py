@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from speechmani.base import Segment
 from speechmani.corpus._annotation import Annotation, TierKey
-from speechmani.corpus._intervals import overlapping, within
+from speechmani.corpus._intervals import overlapping, shifted, within
 from speechmani.corpus._records import SHORTEST_S, Corpus, Recording
 
 
@@ -28,7 +28,7 @@ def excerpts(recording: Recording) -> Iterator[Recording]:
             continue
         own = {
             TierKey("", level): [
-                _shifted(within(item, start, end), -start) for item in overlapping(items, turn)
+                shifted(within(item, start, end), -start) for item in overlapping(items, turn)
             ]
             for (speaker, level), items in tiers.items()
             if speaker == turn.speaker and level != "turns"
@@ -48,10 +48,10 @@ def excerpts(recording: Recording) -> Iterator[Recording]:
             channel=channels[turn.speaker] or recording.channel,
             offset_s=start,
             excerpt_of=recording.name,
-            ceded=tuple(_shifted(s, -start) for rival in rivals for s in _ceded(turn, rival)),
+            ceded=tuple(shifted(s, -start) for rival in rivals for s in _ceded(turn, rival)),
             duration_s=end - start,
             tiers=(),
-            offered=tuple(_shifted(s, -start) for s in overlapping(recording.offered, turn)),
+            offered=tuple(shifted(s, -start) for s in overlapping(recording.offered, turn)),
         )
 
 
@@ -71,9 +71,7 @@ def rejoined(recording: Recording, found: Mapping[str, Annotation]) -> Annotatio
             if speaker == turn.speaker and level != "turns":
                 replaced.update(overlapping(items, turn))
         for (_, level), items in part.tiers().items():
-            tiers[TierKey(turn.speaker, level)] += (
-                _shifted(s, max(turn.start, 0.0)) for s in items
-            )
+            tiers[TierKey(turn.speaker, level)] += (shifted(s, max(turn.start, 0.0)) for s in items)
     kept = recording.annotation.where(lambda item: item not in replaced)
     return Annotation.joined([kept, Annotation.from_tiers(tiers)])
 
@@ -99,7 +97,3 @@ def _ceded(turn: Segment, rival: Segment) -> Iterator[Segment]:
 
 def _excerpt_name(recording: Recording, turn: Segment) -> str:
     return f"{recording.name} ({turn.speaker or recording.speaker} at {turn.start:.3f} s)"
-
-
-def _shifted(item: Segment, by_s: float) -> Segment:
-    return replace(item, start=round(item.start + by_s, 9), end=round(item.end + by_s, 9))

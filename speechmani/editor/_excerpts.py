@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from speechmani.base import Segment
-from speechmani.corpus import Recording, excerpts
+from speechmani.corpus import Recording, excerpts, shifted
 
 
 def to_hear(recording: Recording, left_out: Collection[str]) -> list[Recording]:
@@ -13,13 +13,13 @@ def to_hear(recording: Recording, left_out: Collection[str]) -> list[Recording]:
 
 def into(excerpt: Recording, item: Segment) -> Segment:
     """The part of a recording's item that lies in the excerpt, in the excerpt's time."""
-    moved = _shifted(item, -(excerpt.offset_s or 0.0))
+    moved = shifted(item, -(excerpt.offset_s or 0.0))
     start, end = max(moved.start, 0.0), min(moved.end, excerpt.duration_s)
     return replace(moved, start=start, end=end, speaker="")
 
 
 def out_of(excerpt: Recording, item: Segment, speaker: str) -> Segment:
-    return replace(_shifted(item, excerpt.offset_s or 0.0), speaker=speaker)
+    return replace(shifted(item, excerpt.offset_s or 0.0), speaker=speaker)
 
 
 def holding(heard: Iterable[Recording], item: Segment) -> Recording | None:
@@ -32,7 +32,3 @@ def holding(heard: Iterable[Recording], item: Segment) -> Recording | None:
 def are_same_sounds(heard: Iterable[Recording], others: Iterable[Recording]) -> bool:
     """They are not once a turn has moved, and a model then has to listen again."""
     return {(e.name, e.duration_s) for e in heard} == {(e.name, e.duration_s) for e in others}
-
-
-def _shifted(item: Segment, by_s: float) -> Segment:
-    return replace(item, start=round(item.start + by_s, 9), end=round(item.end + by_s, 9))
